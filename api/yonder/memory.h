@@ -1,0 +1,69 @@
+/* Global memory and global pointers. Include <yonder.h>. */
+#ifndef YONDER_MEMORY_H
+#define YONDER_MEMORY_H
+
+#include <yonder/types.h>
+
+YD_BEGIN_DECLS
+
+enum {
+    YD_MEM_ZERO = 1 << 0,      /**< starts as zeros, before any rank can use it */
+    YD_MEM_UNORDERED = 1 << 1, /**< every transfer to it is as if YD_UNORDERED */
+    YD_MEM_UNEVEN = 1 << 2     /**< yd_alloc only: each rank names its own size, which may be 0 */
+};
+
+typedef struct yd_mem_attr {
+    uint32_t flags;
+    size_t alignment; /**< a power of two; 0 = 64 for yd_alloc and 16 for yd_alloc_local */
+    uint64_t reserved[6];
+} yd_mem_attr_t;
+
+/**
+ * Allocates symmetric memory: each member gets a pointer to its own copy, from which yd_ptr_on
+ * gives the others'. Zero bytes give a valid pointer too, to be freed like any other.
+ *
+ * Collective and blocking; not inside a method. It fails on every member or on none.
+ * @return YD_ERR_MISMATCH if the members' sizes or attributes differ; YD_ERR_NOMEM if any member
+ *         can't back its copy.
+ */
+yd_status_t yd_alloc(yd_team_t team, size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out);
+
+/**
+ * Completes the members' transfers, as yd_complete does, and frees what yd_alloc gave to `team`.
+ * Freeing the null pointer frees nothing.
+ *
+ * Collective and blocking; not inside a method.
+ */
+yd_status_t yd_free(yd_team_t team, yd_ptr_t ptr);
+
+/** Allocates on this rank alone. Any rank that learns the pointer can use it. */
+yd_status_t yd_alloc_local(size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out);
+/** On the rank that allocated, once every transfer to it is complete. Null frees nothing. */
+yd_status_t yd_free_local(yd_ptr_t ptr);
+
+/**
+ * Makes memory that the program already has (static data, stack, malloc) a target of every kind of
+ * transfer. It is within reach of this rank alone, so even a neighbour's transfers to it are
+ * messages. Exposures may overlap; accumulates through different ones are not atomic with each
+ * other.
+ */
+yd_status_t yd_expose(void *address, size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out);
+/** On the rank that exposed, once every transfer to it is complete. Later ones are refused. */
+yd_status_t yd_unexpose(yd_ptr_t ptr);
+
+/* Given a bad rank, a pointer that isn't symmetric, or a sum out of range, the next two return a
+ * pointer that every call refuses, and never one into another rank's memory. */
+
+/** The same place in the copy of `rank`, which must be a member of the team that allocated. */
+yd_ptr_t yd_ptr_on(yd_ptr_t symmetric, int rank);
+yd_ptr_t yd_ptr_add(yd_ptr_t ptr, ptrdiff_t bytes);
+/** The rank whose memory `ptr` points into, or -1 for a null or refused pointer. */
+int yd_ptr_rank(yd_ptr_t ptr);
+/** An address for loads and stores, valid until the memory is freed, or NULL if out of reach. */
+void *yd_ptr_local(yd_ptr_t ptr);
+/** The global pointer of an address in this rank's heaps or exposed memory, or the null pointer. */
+yd_ptr_t yd_ptr_global(const void *address);
+
+YD_END_DECLS
+
+#endif

@@ -1,0 +1,71 @@
+/* Small things that every layer uses. */
+#ifndef RUNTIME_BASE_H
+#define RUNTIME_BASE_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+/* Two lines, because processors fetch lines in pairs. */
+#define CACHE_PAIR 128
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define GIB ((size_t)1 << 30)
+#define MICROSECOND ((uint64_t)1000)
+#define MILLISECOND ((uint64_t)1000000)
+#define SECOND ((uint64_t)1000000000)
+#define NEVER UINT64_MAX
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define COLD __attribute__((cold, noinline))
+/* Reached without a call into the dynamic loader. */
+#define THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define CONTAINER_OF(pointer, type, field)                                                         \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, field)))
+
+static inline size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
+
+/* `unit` is a power of two. */
+static inline size_t round_up(size_t n, size_t unit) { return (n + unit - 1) & ~(unit - 1); }
+
+static inline uint64_t clock_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ __volatile__("yield");
+#endif
+}
+
+/* A bijection whose every output bit depends on every input bit. */
+static inline uint64_t hash_mix(uint64_t x)
+{
+    x = (x ^ x >> 32) * 0x9e3779b97f4a7c15U;
+    x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9U;
+    return x ^ x >> 32;
+}
+
+/* The same on every rank, so it is part of the wire format. */
+static inline uint64_t hash_bytes(uint64_t seed, const void *data, size_t bytes)
+{
+    uint64_t hash = hash_mix(seed + bytes + 1);
+    for (size_t i = 0; i < bytes; i++)
+        hash = hash_mix(hash + ((const unsigned char *)data)[i] + 1);
+    return hash;
+}
+
+#endif

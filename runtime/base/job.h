@@ -1,0 +1,41 @@
+/* The facts of the job. Start-up writes them before any other thread reads them. */
+#ifndef RUNTIME_JOB_H
+#define RUNTIME_JOB_H
+
+#include "runtime/base/error.h"
+
+typedef enum { JOB_NEW, JOB_RUNNING, JOB_ENDED } job_phase_t;
+
+typedef struct {
+    _Atomic job_phase_t phase;
+    int rank, size;
+    uint64_t key;      /* random, and the same on every rank */
+    int *node_of;      /* by rank */
+    int *machine_of;   /* by rank */
+    int machine_ranks; /* how many run on this machine... */
+    int machine_index; /* ...and this one's place among them */
+    bool crowded;      /* they outnumber their processors */
+} job_t;
+
+extern job_t job;
+
+COLD void job_describe_phase(void);
+
+static inline yd_status_t job_check_running(void)
+{
+    if (LIKELY(atomic_load_explicit(&job.phase, memory_order_acquire) == JOB_RUNNING))
+        return YD_OK;
+    job_describe_phase();
+    return YD_ERR_STATE;
+}
+
+static inline yd_status_t job_check_rank(int rank)
+{
+    if (LIKELY((unsigned)rank < (unsigned)job.size))
+        return YD_OK;
+    return ERROR(YD_ERR_ARG, "there is no rank %d. Use a rank from 0 to %d.", rank, job.size - 1);
+}
+
+static inline bool job_is_neighbour(int rank) { return job.node_of[rank] == job.node_of[job.rank]; }
+
+#endif

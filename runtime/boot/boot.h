@@ -1,0 +1,22 @@
+/* What the launcher gives: a rank, a size, an exchange of bytes, news of deaths and a way to end
+ * the job. It comes from PMIx, from a host runtime, or from nobody, in a job of one. */
+#ifndef RUNTIME_BOOT_H
+#define RUNTIME_BOOT_H
+
+#include <yonder/job.h>
+
+/* `host` is NULL for PMIx. `on_death` may be called on any thread until boot_stop. */
+yd_status_t boot_start(const yd_host_t *host, void (*on_death)(int rank), int *rank, int *size);
+void boot_stop(void);
+
+/* Collective, during start-up only: publishes this rank's bytes under a key not used before. Sizes
+ * may differ between ranks, and may be 0. */
+yd_status_t boot_exchange(const char *key, const void *data, size_t bytes);
+
+/* What `rank` published, in memory that the caller frees. Any one thread at a time. */
+yd_status_t boot_lookup(const char *key, int rank, void **data, size_t *bytes);
+
+/* Asks the launcher to end the job with `status`. It may return. */
+void boot_abort(int status);
+
+#endif

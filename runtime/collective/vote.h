@@ -1,0 +1,32 @@
+/* What the symmetric heap needs of a team. Call these with no lock held. */
+#ifndef RUNTIME_VOTE_H
+#define RUNTIME_VOTE_H
+
+#include <yonder/types.h>
+
+typedef struct team team_t;
+
+/* The fields of a team that the allocator may use, without a lock. */
+typedef struct {
+    int rank, size;
+    const int *members; /* world ranks */
+    void *heap;         /* the allocator's own; NULL at first */
+} team_view_t;
+
+/* YD_ERR_STATE unless the job is running and the caller may block; YD_ERR_ARG for a bad handle. */
+yd_status_t team_for_blocking_call(yd_team_t handle, team_t **out);
+team_view_t *team_view(team_t *team);
+
+enum { VOTE_MAX_WORDS = 8 };
+typedef enum { VOTE_ALLOC, VOTE_FREE } vote_kind_t;
+
+/* A blocking collective: each of `words` becomes its maximum over the members. Up to 4 words cost
+ * one cache line. VOTE_FREE first completes this rank's transfers.
+ *
+ * A member whose `verdict` isn't YD_OK gets it back, with its detail text kept. The others then get
+ * YD_ERR_MISMATCH if it was YD_ERR_ARG, and otherwise the same status, with a text that names the
+ * member. Members in different collectives get YD_ERR_MISMATCH. */
+yd_status_t team_vote(team_t *team, vote_kind_t kind, yd_status_t verdict, uint64_t *words,
+                      size_t count);
+
+#endif

@@ -1,0 +1,64 @@
+/* Layouts in their checked and simplified form, and cursors that walk them. */
+#ifndef RUNTIME_LAYOUT_H
+#define RUNTIME_LAYOUT_H
+
+#include <yonder/transfer.h>
+
+/* Dimensions of one block are dropped, and those that continue the one below are merged, so a
+ * strided layout with no gaps is contiguous. An indexed one points at the caller's arrays. */
+typedef struct {
+    yd_layout_kind_t kind;
+    int dims;
+    size_t total;        /* bytes in the stream */
+    ptrdiff_t low, high; /* every block lies in [low, high); both 0 if total is 0 */
+    size_t block_bytes;
+    size_t blocks;
+    const ptrdiff_t *offset;
+    const size_t *bytes;
+    size_t count[YD_MAX_DIMS];
+    ptrdiff_t stride[YD_MAX_DIMS];
+} layout_t;
+
+/* `bytes` is at most PTRDIFF_MAX. */
+static inline void layout_contiguous(layout_t *layout, size_t bytes)
+{
+    layout->kind = YD_LAYOUT_CONTIGUOUS;
+    layout->dims = 0;
+    layout->total = layout->block_bytes = bytes;
+    layout->low = 0;
+    layout->high = (ptrdiff_t)bytes;
+}
+
+/* Checks a layout from a program or from a message. Each block must be a multiple of `element`
+ * bytes. YD_ERR_ARG if it is malformed; YD_ERR_BOUNDS if its size or its extent overflows. */
+yd_status_t layout_init(layout_t *layout, const yd_layout_t *given, size_t element);
+
+/* A position in a layout's stream. */
+typedef struct {
+    const layout_t *layout;
+    char *base;
+    ptrdiff_t block; /* the current block's offset from `base` */
+    size_t within;   /* bytes of it already passed */
+    size_t index[YD_MAX_DIMS];
+} cursor_t;
+
+/* `position` is at most layout->total. Seeking takes constant time, except in an indexed layout
+ * with blocks of different sizes. */
+void cursor_init(cursor_t *cursor, const layout_t *layout, const void *base, size_t position);
+
+/* Passes the next contiguous piece, of at most `room` bytes, and returns its size, which is above
+ * 0. The stream must not be at its end. */
+size_t cursor_next(cursor_t *cursor, size_t room, char **piece);
+
+/* Each moves `bytes` of the stream, and advances its cursors. */
+void cursor_copy(cursor_t *to, cursor_t *from, size_t bytes);
+void cursor_pack(void *to, cursor_t *from, size_t bytes);
+void cursor_unpack(cursor_t *to, const void *from, size_t bytes);
+
+/* memmove, at the machine's best speed for any size. */
+void copy_bytes(void *to, const void *from, size_t bytes);
+/* `rows` blocks of `bytes`, in order. */
+void copy_rows(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride, size_t bytes,
+               size_t rows);
+
+#endif

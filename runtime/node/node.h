@@ -1,0 +1,78 @@
+/* The memory that the ranks of one node share, apart from their heaps. It is one memfd, so nothing
+ * is left behind however the job ends. A rank that is alone has one too. */
+#ifndef RUNTIME_NODE_H
+#define RUNTIME_NODE_H
+
+#include "runtime/base/base.h"
+#include "runtime/base/pointer.h"
+
+#include <yonder/operation.h>
+
+enum { NODE_MAX_RANKS = 4096, NODE_STRIPES = 64, NODE_BOARD_BYTES = 4 << 20 };
+
+/* A segment as its owner announces it. The owner sets the other fields once, before it first
+ * releases `limit`, which only grows. */
+typedef struct {
+    _Atomic uint64_t limit; /* bytes that transfers may touch; 0 until the segment exists */
+    uint64_t reserved;      /* bytes of address space */
+    int fd;                 /* in the owner's process */
+} node_segment_t;
+
+/* One rank's part. Its owner writes it and its neighbours read it, unless a field says otherwise.
+ */
+typedef struct {
+    /* How to wake the rank: see runtime/node/bell.h. */
+    alignas(CACHE_PAIR) atomic_uint asleep;
+    atomic_uint bell;
+    atomic_bool notices_full;
+    atomic_bool dead; /* set by whichever neighbour learns it first */
+    int pid, pipe_fd; /* set before start-up's last exchange */
+
+    /* A neighbour sets its bit, then releases the count, when it first writes to this rank. */
+    alignas(CACHE_PAIR) atomic_uint caller_count;
+    _Atomic uint64_t callers[NODE_MAX_RANKS / 64];
+
+    alignas(CACHE_PAIR) node_segment_t segments[SEGMENT_COUNT];
+
+    /* The identities of the rank's named operations; 0 is an empty entry. */
+    alignas(CACHE_PAIR) _Atomic uint64_t operations[YD_MAX_NAMED_OPS];
+
+    /* The locks of accumulates into this rank's memory: 0, or the holder's index plus 1. */
+    struct {
+        alignas(CACHE_PAIR) atomic_uint holder;
+    } stripes[NODE_STRIPES];
+} node_rank_t;
+
+typedef struct {
+    int count, index;   /* of the node's ranks, and this one's place among them */
+    int *ranks;         /* by index, rising */
+    node_rank_t *parts; /* by index */
+} node_t;
+
+extern node_t node;
+
+/* Collective, during start-up. */
+yd_status_t node_start(void);
+void node_stop(void);
+
+/* The index of a rank of this node. */
+int node_index_of(int rank);
+
+static inline node_rank_t *node_own_part(void) { return &node.parts[node.index]; }
+
+/* Opens a neighbour's descriptor in this process. YD_ERR_PEER if the neighbour is gone. */
+yd_status_t node_open_fd(int index, int fd, int *out);
+
+/* Whether a neighbour has died. It asks the kernel, so it needs no thread to have heard the news.
+ */
+bool node_is_gone(int index);
+
+/* NODE_BOARD_BYTES of zeros for the teams that a rank leads. */
+char *node_board_area(int index);
+
+/* Maps `bytes` of zeros, at most NODE_LINK_BYTES, that belong to one ordered pair of ranks. */
+#define NODE_LINK_BYTES (192 * KIB)
+yd_status_t node_map_link(int from, int to, void **out);
+void node_unmap_link(void *link);
+
+#endif

@@ -1,0 +1,31 @@
+/* From global pointers to addresses. Any thread may call these, with or without the engine's lock.
+ *
+ * A transfer touches the bytes from `ptr + low` up to `ptr + high`, where low <= high, and each is
+ * within +-SEGMENT_MAX_BYTES. The address given is that of `ptr` itself. */
+#ifndef RUNTIME_SEGMENT_H
+#define RUNTIME_SEGMENT_H
+
+#include "runtime/base/pointer.h"
+
+/* After node_start. */
+yd_status_t segment_start(void);
+void segment_stop(void);
+
+/* YD_ERR_ARG for a null or refused pointer, and for one whose rank or segment doesn't exist. */
+yd_status_t segment_check_pointer(yd_ptr_t ptr);
+
+/* For a pointer that passed that check. Sets `*address` to NULL, with YD_OK, if the memory is out
+ * of reach. Otherwise checks the bounds, maps the segment if need be, and opens its inline window.
+ */
+yd_status_t segment_reach(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **address);
+
+/* For any bits that arrive in a message: the address in this rank's own memory, or an error. With
+ * YONDER_CHECK the bytes must lie in one live allocation. */
+yd_status_t segment_resolve(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **address);
+
+/* While a neighbour's windows are closed, the inline paths leave its memory to the library.
+ * segment_reach still gives addresses. With YONDER_CHECK no window ever opens. */
+void segment_close_windows(int rank);
+void segment_open_windows(int rank);
+
+#endif

@@ -1,0 +1,25 @@
+/* The machine, as hwloc sees it. */
+#ifndef RUNTIME_TOPOLOGY_H
+#define RUNTIME_TOPOLOGY_H
+
+#include <yonder/types.h>
+
+/* The processors that a process may use, as a bit for each. */
+typedef struct {
+    uint64_t words[16];
+} topology_cpus_t;
+
+yd_status_t topology_start(void);
+void topology_stop(void);
+
+void topology_own_cpus(topology_cpus_t *out);
+
+/* Given the processors of each of this machine's `count` ranks, binds this one, the `index`th, to
+ * an equal share of the cores: if YONDER_BIND allows it, the ranks fit, and the launcher hasn't
+ * bound them already. Returns whether the ranks outnumber their processors. */
+bool topology_place_rank(const topology_cpus_t *cpus, int count, int index);
+
+/* Asks that the pages of a mapping come from this rank's NUMA node, whoever touches them first. */
+void topology_place_memory(void *address, size_t bytes);
+
+#endif
