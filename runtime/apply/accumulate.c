@@ -1,0 +1,212 @@
+/* Accumulates. A run of rows is cut into pieces that span and move at most STRIPE_BYTES, so each
+ * piece needs at most two locks and holds them briefly, and no element is ever split. */
+#include "runtime/apply/stripes.h"
+#include "runtime/apply/table.h"
+#include "runtime/layout/rows.h"
+
+#include <string.h>
+
+typedef struct {
+    run_t run;
+    char *to, *old;   /* `old` is NULL unless wanted */
+    const char *from; /* NULL for YD_NO_OP */
+    ptrdiff_t to_stride, from_stride, old_stride;
+    ptrdiff_t offset; /* of `to` from the target's pointer */
+} piece_t;
+
+/* The part of `whole` that starts `within` bytes into row number `row`. */
+static inline piece_t piece_part(const piece_t *whole, size_t row, size_t within, run_t run)
+{
+    piece_t part = *whole;
+    ptrdiff_t rows = (ptrdiff_t)row, bytes = (ptrdiff_t)within;
+
+    part.run = run;
+    part.to += rows * whole->to_stride + bytes;
+    part.offset += rows * whole->to_stride + bytes;
+    if (part.from)
+        part.from += rows * whole->from_stride + bytes;
+    if (part.old)
+        part.old += rows * whole->old_stride + bytes;
+    return part;
+}
+
+static inline size_t magnitude(ptrdiff_t stride) { return (size_t)(stride < 0 ? -stride : stride); }
+
+/* The loop that does all that `how` asks, or NULL. */
+static inline loop_fn *single_loop(const accumulate_t *how)
+{
+    const operation_t *operation = how->operation;
+
+    if (operation->fn)
+        return NULL;
+    if (!how->scale)
+        return loops->of[operation->type][operation->op];
+    return operation->op == YD_SUM ? loops->of[operation->type][SCALED_SUM] : NULL;
+}
+
+static void combine_scaled(const accumulate_t *how, char *to, const char *from, size_t bytes)
+{
+    const operation_t *operation = how->operation;
+    alignas(64) char scaled[2048];
+
+    for (size_t done = 0; done < bytes; done += sizeof scaled) {
+        size_t now = min_size(bytes - done, sizeof scaled), count = now / operation->element;
+
+        memcpy(scaled, from + done, now);
+        apply_scale(operation->type, scaled, how->scale, count);
+        apply_combine(operation, to + done, scaled, count);
+    }
+}
+
+/* For a piece in which no row reads an old value that an earlier row has changed. */
+static void update(const accumulate_t *how, const piece_t *piece)
+{
+    const operation_t *operation = how->operation;
+    loop_fn *loop = single_loop(how);
+    run_t run = piece->run;
+
+    if (piece->old)
+        copy_rows(piece->old, piece->old_stride, piece->to, piece->to_stride, run.bytes, run.rows);
+    if (!piece->from || operation->op == YD_NO_OP)
+        return;
+    if (loop) {
+        loop(piece->to, piece->to_stride, piece->from, piece->from_stride, run.bytes, run.rows,
+             how->scale);
+    } else if (!operation->fn && !how->scale) {
+        copy_rows(piece->to, piece->to_stride, piece->from, piece->from_stride, run.bytes,
+                  run.rows);
+    } else {
+        for (size_t row = 0; row < run.rows; row++) {
+            piece_t one = piece_part(piece, row, 0, (run_t){run.bytes, 1});
+
+            if (operation->fn)
+                operation->fn(one.to, one.from, run.bytes / operation->element, operation->user);
+            else
+                combine_scaled(how, one.to, one.from, run.bytes);
+        }
+    }
+}
+
+static inline stripes_t stripes_of_rows(apply_target_t target, ptrdiff_t offset, ptrdiff_t stride,
+                                        run_t run)
+{
+    ptrdiff_t reach = (ptrdiff_t)(run.rows - 1) * stride;
+
+    return stripes_of(target, offset + (reach < 0 ? reach : 0),
+                      offset + (reach > 0 ? reach : 0) + (ptrdiff_t)run.bytes);
+}
+
+static inline bool fits_stripe(ptrdiff_t stride, run_t run)
+{
+    return (run.rows - 1) * max_size(magnitude(stride), run.bytes) + run.bytes <= STRIPE_BYTES;
+}
+
+static void update_locked(const accumulate_t *how, const piece_t *piece)
+{
+    stripes_t stripes = stripes_of_rows(how->target, piece->offset, piece->to_stride, piece->run);
+
+    stripes_lock(stripes);
+    update(how, piece);
+    stripes_unlock(stripes);
+}
+
+static void update_long_rows(const accumulate_t *how, const piece_t *whole)
+{
+    size_t most = STRIPE_BYTES - STRIPE_BYTES % how->operation->element;
+
+    for (size_t row = 0; row < whole->run.rows; row++) {
+        for (size_t done = 0; done < whole->run.bytes; done += most) {
+            run_t run = {min_size(most, whole->run.bytes - done), 1};
+            piece_t part = piece_part(whole, row, done, run);
+            update_locked(how, &part);
+        }
+    }
+}
+
+static void update_short_rows(const accumulate_t *how, const piece_t *whole)
+{
+    run_t run = whole->run;
+    size_t step = magnitude(whole->to_stride), most = run.rows;
+
+    if (whole->old && step < run.bytes)
+        most = 1;
+    else if (!fits_stripe(whole->to_stride, run))
+        most = (STRIPE_BYTES - run.bytes) / max_size(step, run.bytes) + 1;
+    for (size_t row = 0; row < run.rows; row += most) {
+        piece_t part =
+            piece_part(whole, row, 0, (run_t){run.bytes, min_size(most, run.rows - row)});
+        update_locked(how, &part);
+    }
+}
+
+static void update_as_atomics(const accumulate_t *how, const piece_t *whole)
+{
+    const operation_t *operation = how->operation;
+    char scaled[ELEMENT_MAX_BYTES];
+
+    for (size_t row = 0; row < whole->run.rows; row++) {
+        for (size_t done = 0; done < whole->run.bytes; done += operation->element) {
+            piece_t one = piece_part(whole, row, done, (run_t){operation->element, 1});
+
+            if (how->scale && one.from) {
+                memcpy(scaled, one.from, operation->element);
+                apply_scale(operation->type, scaled, how->scale, 1);
+                one.from = scaled;
+            }
+            apply_atomic(how->target, one.to, one.from, one.old, operation->type, operation->op);
+        }
+    }
+}
+
+static void accumulate_run(const accumulate_t *how, const piece_t *whole)
+{
+    /* The largest elements take the accumulates' lock in either family. */
+    if (how->as_atomics && how->operation->element < ELEMENT_MAX_BYTES)
+        update_as_atomics(how, whole);
+    else if (whole->run.bytes > STRIPE_BYTES)
+        update_long_rows(how, whole);
+    else
+        update_short_rows(how, whole);
+}
+
+void apply_accumulate_rows(const accumulate_t *how, char *to, ptrdiff_t to_stride, const char *from,
+                           ptrdiff_t from_stride, size_t bytes, size_t rows)
+{
+    loop_fn *loop = single_loop(how);
+    run_t run = {bytes, rows};
+
+    if (UNLIKELY(bytes == 0 || rows == 0))
+        return;
+    if (rows == 1)
+        to_stride = from_stride = 0;
+    if (LIKELY(loop && !how->as_atomics && fits_stripe(to_stride, run))) {
+        stripes_t stripes = stripes_of_rows(how->target, 0, to_stride, run);
+
+        stripes_lock(stripes);
+        loop(to, to_stride, from, from_stride, bytes, rows, how->scale);
+        stripes_unlock(stripes);
+        return;
+    }
+    accumulate_run(how, &(piece_t){.run = run,
+                                   .to = to,
+                                   .from = from,
+                                   .to_stride = to_stride,
+                                   .from_stride = from_stride});
+}
+
+void apply_accumulate(const accumulate_t *how, cursor_t *to, cursor_t *from, cursor_t *old,
+                      size_t bytes)
+{
+    cursor_t *const cursors[] = {to, from ? from : to, old ? old : to};
+
+    while (bytes > 0) {
+        run_t run = run_find(cursors, 3, bytes);
+        rows_t target = cursor_pass(to, run);
+        rows_t source = from ? cursor_pass(from, run) : (rows_t){0};
+        rows_t result = old ? cursor_pass(old, run) : (rows_t){0};
+
+        accumulate_run(how, &(piece_t){run, target.at, result.at, source.at, target.stride,
+                                       source.stride, result.stride, target.at - to->base});
+        bytes -= run.bytes * run.rows;
+    }
+}

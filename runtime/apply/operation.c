@@ -1,0 +1,126 @@
+/* Types and operations, and arithmetic that needs no lock. */
+#include "runtime/apply/apply.h"
+#include "runtime/apply/table.h"
+#include "runtime/base/error.h"
+
+#include <stdio.h>
+
+#define DESCRIBE_TYPE(type, lane, wrapping, lanes, ops) [type] = {#type, sizeof(lane) * (lanes)},
+
+static const struct {
+    const char *name;
+    size_t bytes;
+} types[TYPE_COUNT] = {EACH_TYPE(DESCRIBE_TYPE)};
+
+static const char *const op_names[] = {
+    [YD_SUM] = "YD_SUM", [YD_PROD] = "YD_PROD",       [YD_MIN] = "YD_MIN",
+    [YD_MAX] = "YD_MAX", [YD_AND] = "YD_AND",         [YD_OR] = "YD_OR",
+    [YD_XOR] = "YD_XOR", [YD_REPLACE] = "YD_REPLACE", [YD_NO_OP] = "YD_NO_OP"};
+
+const loops_t *loops = &loops_baseline;
+
+int loops_available(const loops_t *sets[LOOPS_MAX_SETS])
+{
+    int count = 0;
+
+    sets[count++] = &loops_baseline;
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx2"))
+        sets[count++] = &loops_avx2;
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
+        sets[count++] = &loops_avx512;
+#endif
+    return count;
+}
+
+void apply_start(void)
+{
+    const loops_t *sets[LOOPS_MAX_SETS];
+    int count = loops_available(sets);
+
+    loops = sets[count - 1];
+}
+
+const char *apply_instructions(void) { return loops->instructions; }
+
+size_t type_bytes(yd_type_t type) { return (unsigned)type < TYPE_COUNT ? types[type].bytes : 0; }
+
+const char *type_name(yd_type_t type)
+{
+    return (unsigned)type < TYPE_COUNT ? types[type].name : "an unknown type";
+}
+
+const char *op_name(yd_op_t op)
+{
+    if ((unsigned)op < COUNT_OF(op_names))
+        return op_names[op];
+    return op >= YD_USER_OP_FIRST && op <= YD_USER_OP_LAST ? "a user-defined operation"
+                                                           : "an unknown operation";
+}
+
+static inline bool is_defined(yd_type_t type, unsigned op)
+{
+    return op <= YD_NO_OP && (op >= YD_REPLACE || loops_baseline.of[type][op]);
+}
+
+static COLD void describe_refusal(yd_type_t type, yd_op_t op)
+{
+    char choices[256] = "";
+    size_t used = 0;
+    bool is_type = (unsigned)type < TYPE_COUNT;
+
+    for (unsigned i = 0; i < (is_type ? COUNT_OF(op_names) : TYPE_COUNT); i++)
+        if (!is_type || is_defined(type, i))
+            used += (size_t)snprintf(choices + used, sizeof choices - used, "%s%s",
+                                     used > 0 ? ", " : "", is_type ? op_names[i] : types[i].name);
+    if (!is_type)
+        error_describe("%d is not a type. Use one of %s.", (int)type, choices);
+    else if ((unsigned)op < COUNT_OF(op_names))
+        error_describe("%s is not defined on %s. Use one of %s.", op_name(op), type_name(type),
+                       choices);
+    else
+        error_describe("%d is not a built-in operation. On %s, use one of %s.", (int)op,
+                       type_name(type), choices);
+}
+
+yd_status_t operation_builtin(operation_t *operation, yd_type_t type, yd_op_t op)
+{
+    if (UNLIKELY((unsigned)type >= TYPE_COUNT || !is_defined(type, op))) {
+        describe_refusal(type, op);
+        return YD_ERR_ARG;
+    }
+    *operation = (operation_t){.type = type, .op = op, .element = types[type].bytes};
+    return YD_OK;
+}
+
+void apply_combine(const operation_t *operation, void *inout, const void *in, size_t count)
+{
+    size_t bytes = count * operation->element;
+
+    if (count == 0)
+        return;
+    if (operation->fn)
+        operation->fn(inout, in, count, operation->user);
+    else if (operation->op == YD_REPLACE)
+        copy_bytes(inout, in, bytes);
+    else if (operation->op != YD_NO_OP)
+        loops->of[operation->type][operation->op](inout, 0, in, 0, bytes, 1, NULL);
+}
+
+/* The data is multiplied, as rows, by one row that is full of the scale. */
+void apply_scale(yd_type_t type, void *data, const void *scale, size_t count)
+{
+    enum { ROW = 128 };
+    char scales[ROW];
+    loop_fn *multiply = loops->of[type][YD_PROD];
+    size_t element = types[type].bytes, bytes = count * element, rest = bytes % ROW;
+
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < min_size(bytes, ROW); i += element)
+        copy_bytes(scales + i, scale, element);
+    multiply(data, ROW, scales, 0, ROW, bytes / ROW, NULL);
+    multiply((char *)data + bytes - rest, 0, scales, 0, rest, 1, NULL);
+}

@@ -1,0 +1,103 @@
+/* Copying blocks and rows. */
+#include "runtime/base/base.h"
+#include "runtime/layout/layout.h"
+
+#include <string.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* From this size on, the C library's loop is worth its call. */
+enum { LONG_ROW = 512 };
+
+typedef char wide_t __attribute__((vector_size(32), aligned(1), may_alias));
+
+void copy_bytes(void *to, const void *from, size_t bytes)
+{
+    /* The C library stores a word twice. A rank that waits for the word, and resets it between
+     * the two stores, would see one put arrive twice. */
+    if (bytes == 8)
+        memmove(to, from, 8);
+    else if (bytes == 4)
+        memmove(to, from, 4);
+    else if (bytes == 2)
+        memmove(to, from, 2);
+    else if (bytes > 0)
+        memmove(to, from, bytes);
+}
+
+/* `unit` is a constant power of two, up to 64. */
+ALWAYS_INLINE void move_unit(char *to, const char *from, size_t unit)
+{
+    if (unit < sizeof(wide_t))
+        memcpy(to, from, unit);
+    if (unit >= sizeof(wide_t))
+        ((wide_t *)to)[0] = ((const wide_t *)from)[0];
+    if (unit > sizeof(wide_t))
+        ((wide_t *)to)[1] = ((const wide_t *)from)[1];
+}
+
+/* Rows of at least `unit` bytes. The last unit of a row overlaps the one before it. */
+ALWAYS_INLINE void move_rows(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
+                             size_t bytes, size_t rows, size_t unit)
+{
+    size_t last = bytes - unit;
+
+    if (last == 0) {
+#pragma GCC unroll 2
+        for (; rows > 0; rows--, to += to_stride, from += from_stride)
+            move_unit(to, from, unit);
+        return;
+    }
+    for (; rows > 0; rows--, to += to_stride, from += from_stride) {
+        move_unit(to, from, unit);
+        for (size_t i = unit; unit == 64 && i < last; i += unit)
+            move_unit(to + i, from + i, unit);
+        move_unit(to + last, from + last, unit);
+    }
+}
+
+ALWAYS_INLINE void move_short_rows(char *to, ptrdiff_t to_stride, const char *from,
+                                   ptrdiff_t from_stride, size_t bytes, size_t rows)
+{
+    if (bytes >= 64)
+        move_rows(to, to_stride, from, from_stride, bytes, rows, 64);
+    else if (bytes >= 32)
+        move_rows(to, to_stride, from, from_stride, bytes, rows, 32);
+    else if (bytes >= 16)
+        move_rows(to, to_stride, from, from_stride, bytes, rows, 16);
+    else if (bytes >= 8)
+        move_rows(to, to_stride, from, from_stride, bytes, rows, 8);
+    else if (bytes >= 4)
+        move_rows(to, to_stride, from, from_stride, bytes, rows, 4);
+    else if (bytes >= 2)
+        move_rows(to, to_stride, from, from_stride, bytes, rows, 2);
+    else if (bytes == 1)
+        move_rows(to, to_stride, from, from_stride, bytes, rows, 1);
+}
+
+#if defined(__x86_64__)
+__attribute__((target("avx2"))) static void move_short_rows_avx2(char *to, ptrdiff_t to_stride,
+                                                                 const char *from,
+                                                                 ptrdiff_t from_stride,
+                                                                 size_t bytes, size_t rows)
+{
+    move_short_rows(to, to_stride, from, from_stride, bytes, rows);
+}
+#endif
+
+void copy_rows(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride, size_t bytes,
+               size_t rows)
+{
+    if (bytes >= LONG_ROW || rows == 1) {
+        for (; rows > 0; rows--, to += to_stride, from += from_stride)
+            copy_bytes(to, from, bytes);
+        return;
+    }
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2")) {
+        move_short_rows_avx2(to, to_stride, from, from_stride, bytes, rows);
+        return;
+    }
+#endif
+    move_short_rows(to, to_stride, from, from_stride, bytes, rows);
+}
