@@ -14,6 +14,10 @@ typedef struct {
     ptrdiff_t offset; /* of `to` from the target's pointer */
 } piece_t;
 
+typedef struct {
+    rows_t to, from, old;
+} sides_t;
+
 /* The part of `whole` that starts `within` bytes into row number `row`. */
 static inline piece_t piece_part(const piece_t *whole, size_t row, size_t within, run_t run)
 {
@@ -194,6 +198,45 @@ void apply_accumulate_rows(const accumulate_t *how, char *to, ptrdiff_t to_strid
                                    .from_stride = from_stride});
 }
 
+/* Listed rows lie anywhere, so each finds its own locks, and keeps them if the next needs the same.
+ */
+static void update_listed_rows(const accumulate_t *how, const char *base, const sides_t *sides,
+                               run_t run)
+{
+    loop_fn *loop = sides->old.at ? NULL : single_loop(how);
+    stripes_t held = {NULL, NULL};
+    size_t work = 0;
+
+    for (size_t row = 0; row < run.rows; row++) {
+        char *to = row_at(sides->to, row);
+        piece_t one = {.run = {run.bytes, 1},
+                       .to = to,
+                       .offset = to - base,
+                       .from = sides->from.at ? row_at(sides->from, row) : NULL,
+                       .old = sides->old.at ? row_at(sides->old, row) : NULL};
+
+        if (how->as_atomics || run.bytes > STRIPE_BYTES) {
+            accumulate_run(how, &one);
+            continue;
+        }
+        stripes_t needed = stripes_of_rows(how->target, one.offset, 0, one.run);
+        work += run.bytes + CACHE_PAIR;
+        if (needed.first != held.first || needed.second != held.second || work > STRIPE_BYTES) {
+            if (held.first)
+                stripes_unlock(held);
+            stripes_lock(needed);
+            held = needed;
+            work = 0;
+        }
+        if (loop)
+            loop(to, 0, one.from, 0, run.bytes, 1, how->scale);
+        else
+            update(how, &one);
+    }
+    if (held.first)
+        stripes_unlock(held);
+}
+
 void apply_accumulate(const accumulate_t *how, cursor_t *to, cursor_t *from, cursor_t *old,
                       size_t bytes)
 {
@@ -201,12 +244,18 @@ void apply_accumulate(const accumulate_t *how, cursor_t *to, cursor_t *from, cur
 
     while (bytes > 0) {
         run_t run = run_find(cursors, 3, bytes);
-        rows_t target = cursor_pass(to, run);
-        rows_t source = from ? cursor_pass(from, run) : (rows_t){0};
-        rows_t result = old ? cursor_pass(old, run) : (rows_t){0};
+        sides_t sides = {.to = cursor_pass(to, run)};
 
-        accumulate_run(how, &(piece_t){run, target.at, result.at, source.at, target.stride,
-                                       source.stride, result.stride, target.at - to->base});
+        if (from)
+            sides.from = cursor_pass(from, run);
+        if (old)
+            sides.old = cursor_pass(old, run);
+        if (sides.to.list || sides.from.list || sides.old.list)
+            update_listed_rows(how, to->base, &sides, run);
+        else
+            accumulate_run(how, &(piece_t){run, sides.to.at, sides.old.at, sides.from.at,
+                                           sides.to.stride, sides.from.stride, sides.old.stride,
+                                           sides.to.at - to->base});
         bytes -= run.bytes * run.rows;
     }
 }

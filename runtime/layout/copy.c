@@ -1,6 +1,5 @@
 /* Copying blocks and rows. */
-#include "runtime/base/base.h"
-#include "runtime/layout/layout.h"
+#include "runtime/layout/rows.h"
 
 #include <string.h>
 
@@ -100,4 +99,22 @@ void copy_rows(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_s
     }
 #endif
     move_short_rows(to, to_stride, from, from_stride, bytes, rows);
+}
+
+ALWAYS_INLINE void move_listed(rows_t to, rows_t from, size_t bytes, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++)
+        memmove(row_at(to, row), row_at(from, row), bytes);
+}
+
+void copy_run(const rows_t *to, const rows_t *from, run_t run)
+{
+    if (!to->list && !from->list)
+        copy_rows(to->at, to->stride, from->at, from->stride, run.bytes, run.rows);
+    else if (run.bytes == 8)
+        move_listed(*to, *from, 8, run.rows);
+    else if (run.bytes == 4)
+        move_listed(*to, *from, 4, run.rows);
+    else
+        move_listed(*to, *from, run.bytes, run.rows);
 }

@@ -102,7 +102,7 @@ void cursor_copy(cursor_t *to, cursor_t *from, size_t bytes)
         if (run.rows == 1)
             copy_bytes(target.at, source.at, run.bytes);
         else
-            copy_rows(target.at, target.stride, source.at, source.stride, run.bytes, run.rows);
+            copy_run(&target, &source, run);
         bytes -= run.bytes * run.rows;
     }
 }

@@ -11,7 +11,7 @@ typedef struct {
     int dims;
     size_t total;        /* bytes in the stream */
     ptrdiff_t low, high; /* every block lies in [low, high); both 0 if total is 0 */
-    size_t block_bytes;
+    size_t block_bytes;  /* 0 if `bytes` gives each block's */
     size_t blocks;
     const ptrdiff_t *offset;
     const size_t *bytes;

@@ -15,9 +15,18 @@ typedef struct {
 typedef struct {
     char *at;
     ptrdiff_t stride;
+    const ptrdiff_t *list; /* unless NULL, each row's offset from `at`, in place of the stride */
 } rows_t;
 
-/* Moves on by `blocks`: 1, or as many as are left in the fastest dimension. */
+static inline char *row_at(rows_t rows, size_t row)
+{
+    return rows.at + (rows.list ? rows.list[row] : (ptrdiff_t)row * rows.stride);
+}
+
+/* As copy_rows, for rows that either side may list. */
+void copy_run(const rows_t *to, const rows_t *from, run_t run);
+
+/* Moves on by `blocks`: 1, or up to cursor_blocks_left. */
 void cursor_pass_blocks(cursor_t *cursor, size_t blocks);
 
 static inline size_t cursor_block_bytes(const cursor_t *cursor)
@@ -35,7 +44,15 @@ static inline size_t cursor_block_left(const cursor_t *cursor)
 /* Whether each row of `bytes` is a whole block. If not, the rows are cut from the current block. */
 static inline bool cursor_rows_are_blocks(const cursor_t *cursor, size_t bytes)
 {
-    return cursor->layout->kind == YD_LAYOUT_STRIDED && bytes == cursor->layout->block_bytes;
+    return cursor->layout->kind != YD_LAYOUT_CONTIGUOUS && bytes == cursor->layout->block_bytes;
+}
+
+/* In the list, or in the fastest dimension. */
+static inline size_t cursor_blocks_left(const cursor_t *cursor)
+{
+    const layout_t *layout = cursor->layout;
+    return (layout->kind == YD_LAYOUT_INDEXED ? layout->blocks : layout->count[0]) -
+           cursor->index[0];
 }
 
 /* The longest run of at most `room` bytes that all the cursors can pass. None is at its end. */
@@ -49,7 +66,7 @@ static inline run_t run_find(cursor_t *const *cursors, int count, size_t room)
     for (int i = 0; i < count; i++) {
         const cursor_t *cursor = cursors[i];
         span = min_size(span, cursor_rows_are_blocks(cursor, run.bytes)
-                                  ? (cursor->layout->count[0] - cursor->index[0]) * run.bytes
+                                  ? cursor_blocks_left(cursor) * run.bytes
                                   : cursor_block_left(cursor));
     }
     if (span > run.bytes && run.bytes > 0)
@@ -60,10 +77,13 @@ static inline run_t run_find(cursor_t *const *cursors, int count, size_t room)
 /* Passes a run that run_find gave for this cursor. */
 static inline rows_t cursor_pass(cursor_t *cursor, run_t run)
 {
-    rows_t rows = {cursor->base + cursor->block + cursor->within, (ptrdiff_t)run.bytes};
+    rows_t rows = {cursor->base + cursor->block + cursor->within, (ptrdiff_t)run.bytes, NULL};
 
     if (cursor_rows_are_blocks(cursor, run.bytes)) {
-        rows.stride = cursor->layout->stride[0];
+        if (cursor->layout->kind == YD_LAYOUT_STRIDED)
+            rows.stride = cursor->layout->stride[0];
+        else if (run.rows > 1)
+            rows = (rows_t){cursor->base, 0, cursor->layout->offset + cursor->index[0]};
         cursor_pass_blocks(cursor, run.rows);
         return rows;
     }
