@@ -4,7 +4,8 @@
 
 #include "runtime/collective/vote.h"
 
-/* After segment_start; and before segment_stop, when no other thread is left. */
+/* After segment_start; and before segment_stop, when no other thread is left and every team has
+ * been released. */
 yd_status_t alloc_start(void);
 void alloc_stop(void);
 

@@ -23,8 +23,16 @@ yd_status_t segment_reach(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **ad
  * YONDER_CHECK the bytes must lie in one live allocation. */
 yd_status_t segment_resolve(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **address);
 
+/* The pointer to an address in this rank's memory, or the null pointer. */
+yd_ptr_t segment_find_address(const void *address);
+
+/* With YONDER_CHECK, the allocator hands down its test that `bytes` at `first`, which points into
+ * one of this rank's heaps, lie in one live allocation. */
+typedef yd_status_t segment_check_fn(yd_ptr_t first, size_t bytes);
+void segment_set_check(segment_check_fn *check);
+
 /* While a neighbour's windows are closed, the inline paths leave its memory to the library.
- * segment_reach still gives addresses. With YONDER_CHECK no window ever opens. */
+ * segment_reach still gives addresses. With YONDER_CHECK or YONDER_STATS no window ever opens. */
 void segment_close_windows(int rank);
 void segment_open_windows(int rank);
 

@@ -1,0 +1,246 @@
+#include "alloc/block.h"
+
+#include "alloc/granule.h"
+#include "runtime/base/job.h"
+#include "runtime/segment/segment.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+
+enum { PARKED_BLOCKS = 16, QUARANTINED_BLOCKS = 4096 };
+#define PARKED_BYTES (16 * MIB)
+#define QUARANTINED_BYTES (256 * MIB)
+
+/* A place is a block's first field, so it serves as a key. Places that overlap are equal. */
+static int compare(const void *left, const void *right)
+{
+    const place_t *a = left, *b = right;
+    return (a->offset >= b->offset + b->span) - (b->offset >= a->offset + a->span);
+}
+
+static block_t *find(heap_t *heap, uint64_t offset, size_t bytes)
+{
+    block_t *const *found =
+        tfind(&(place_t){.offset = offset, .span = bytes}, &heap->blocks, compare);
+    return found ? *found : NULL;
+}
+
+void place_release(const place_t *place)
+{
+    if (place->is_range)
+        heap_give_range(place->heap, place->offset, place->span);
+    else if (place->arena)
+        arena_return(place->arena, place->offset);
+}
+
+yd_ptr_t block_pointer(const block_t *block)
+{
+    return ptr_make(job.rank, block->wish.segment, block->place.offset);
+}
+
+/* Zero bytes take one, so that their pointer is within the bounds. */
+static yd_status_t provide(const place_t *place, const wish_t *wish)
+{
+    return granules_hold(place->heap, place->offset, max_size(wish->bytes, 1),
+                         wish->flags & YD_MEM_ZERO);
+}
+
+static void withdraw(const block_t *block)
+{
+    granules_release(block->place.heap, block->place.offset, max_size(block->wish.bytes, 1));
+}
+
+yd_status_t block_create(const place_t *place, const wish_t *wish, const void *owner, block_t **out)
+{
+    heap_t *heap = place->heap;
+    yd_status_t status = provide(place, wish);
+
+    if (status != YD_OK) {
+        place_release(place);
+        return status;
+    }
+    block_t *block = *out = must_alloc(sizeof *block);
+    *block = (block_t){.place = *place, .wish = *wish, .owner = owner, .state = BLOCK_LIVE};
+    pthread_mutex_lock(&heap->lock);
+    block->serial = ++heap->serial;
+    if (!tsearch(block, &heap->blocks, compare))
+        error_fatal("out of memory for the table of allocations. Raise `ulimit -v`.");
+    pthread_mutex_unlock(&heap->lock);
+    return YD_OK;
+}
+
+void block_destroy(block_t *block)
+{
+    heap_t *heap = block->place.heap;
+
+    pthread_mutex_lock(&heap->lock);
+    tdelete(block, &heap->blocks, compare);
+    pthread_mutex_unlock(&heap->lock);
+    if (block->state != BLOCK_FREED)
+        withdraw(block);
+    place_release(&block->place);
+    free(block);
+}
+
+bool block_describe(heap_t *heap, uint64_t offset, size_t bytes, block_t *copy)
+{
+    pthread_mutex_lock(&heap->lock);
+    const block_t *block = find(heap, offset, bytes);
+    if (block)
+        *copy = (block_t){.place = block->place,
+                          .wish = block->wish,
+                          .owner = block->owner,
+                          .serial = block->serial,
+                          .state = block->state};
+    pthread_mutex_unlock(&heap->lock);
+    return block;
+}
+
+static yd_status_t check_kind(yd_ptr_t ptr, bool symmetric)
+{
+    yd_status_t status = segment_check_pointer(ptr);
+
+    if (status != YD_OK)
+        return status;
+    if (ptr_segment(ptr) == SEGMENT_EXPOSED)
+        return ERROR(YD_ERR_ARG, "the pointer came from yd_expose. Give it to yd_unexpose.");
+    if (symmetric != (ptr_segment(ptr) & SEGMENT_SYMMETRIC))
+        return ERROR(YD_ERR_ARG, "the pointer came from yd_alloc%s. Give it to yd_free%s.",
+                     symmetric ? "_local" : "", symmetric ? "_local" : "");
+    if (ptr_rank(ptr) != job.rank)
+        return ERROR(YD_ERR_ARG,
+                     "the pointer is into rank %d's memory. Each rank frees the pointer that it "
+                     "was given.",
+                     ptr_rank(ptr));
+    return YD_OK;
+}
+
+static yd_status_t check_claim(const block_t *block, uint64_t offset, const void *owner)
+{
+    if (!block || block->state != BLOCK_LIVE)
+        return ERROR(YD_ERR_ARG,
+                     "nothing is allocated at offset %#" PRIx64 ": it has been freed already, or "
+                     "never was allocated. Free each allocation once.",
+                     offset);
+    if (block->place.offset != offset)
+        return ERROR(YD_ERR_ARG,
+                     "the pointer is %" PRIu64 " bytes into an allocation of %zu. Free the pointer "
+                     "to its start.",
+                     offset - block->place.offset, block->wish.bytes);
+    if (block->owner != owner)
+        return ERROR(YD_ERR_ARG,
+                     "another team allocated the %zu bytes at offset %#" PRIx64 ". Free them on "
+                     "that team.",
+                     block->wish.bytes, offset);
+    return YD_OK;
+}
+
+yd_status_t block_claim(yd_ptr_t ptr, const void *owner, block_t **out)
+{
+    yd_status_t status = check_kind(ptr, owner != NULL);
+    heap_t *heap = heap_of(ptr_segment(ptr));
+
+    if (status != YD_OK)
+        return status;
+    if (!heap)
+        return check_claim(NULL, ptr_offset(ptr), owner);
+    pthread_mutex_lock(&heap->lock);
+    block_t *block = find(heap, ptr_offset(ptr), 1);
+    status = check_claim(block, ptr_offset(ptr), owner);
+    if (status == YD_OK) {
+        if (!owner)
+            atomic_store_explicit(&block->state, BLOCK_PARKED, memory_order_relaxed);
+        *out = block;
+    }
+    pthread_mutex_unlock(&heap->lock);
+    return status;
+}
+
+static void enqueue(block_queue_t *queue, block_t *block)
+{
+    block->next = NULL;
+    *(queue->last ? &queue->last->next : &queue->first) = block;
+    queue->last = block;
+    queue->count++;
+    queue->bytes += block->place.span;
+}
+
+void block_dequeue(block_queue_t *queue, block_t *block)
+{
+    block_t *before = NULL, **link = &queue->first;
+
+    for (; *link != block; link = &before->next)
+        before = *link;
+    *link = block->next;
+    if (queue->last == block)
+        queue->last = before;
+    queue->count--;
+    queue->bytes -= block->place.span;
+}
+
+static void destroy_oldest(block_queue_t *queue)
+{
+    block_t *block = queue->first;
+
+    block_dequeue(queue, block);
+    block_destroy(block);
+}
+
+void block_queue_clear(block_queue_t *queue)
+{
+    while (queue->first)
+        destroy_oldest(queue);
+}
+
+static void retire(block_queue_t *queue, block_t *block, size_t most_blocks, size_t most_bytes)
+{
+    while (queue->first &&
+           (queue->count == most_blocks || queue->bytes + block->place.span > most_bytes))
+        destroy_oldest(queue);
+    enqueue(queue, block);
+}
+
+void block_park(block_queue_t *queue, block_t *block)
+{
+    /* Members must park alike, and only they know their own sizes in an uneven allocation. */
+    if (block->place.span > PARKED_BYTES || block->wish.flags & YD_MEM_UNEVEN) {
+        block_destroy(block);
+        return;
+    }
+    atomic_store_explicit(&block->state, BLOCK_PARKED, memory_order_relaxed);
+    retire(queue, block, PARKED_BLOCKS, PARKED_BYTES);
+}
+
+void block_quarantine(block_queue_t *queue, block_t *block)
+{
+    block->state = BLOCK_FREED;
+    withdraw(block);
+    retire(queue, block, QUARANTINED_BLOCKS, QUARANTINED_BYTES);
+}
+
+typedef struct {
+    const void *owner;
+    block_queue_t found;
+} harvest_t;
+
+static void harvest(const void *tree_node, VISIT visit, void *argument)
+{
+    block_t *block = *(block_t *const *)tree_node;
+    harvest_t *crop = argument;
+
+    if ((visit == postorder || visit == leaf) && block->owner == crop->owner) {
+        quota_give(block->wish.bytes);
+        enqueue(&crop->found, block);
+    }
+}
+
+void block_destroy_owned(heap_t *heap, const void *owner)
+{
+    harvest_t crop = {.owner = owner};
+
+    pthread_mutex_lock(&heap->lock);
+    twalk_r(heap->blocks, harvest, &crop);
+    pthread_mutex_unlock(&heap->lock);
+    block_queue_clear(&crop.found);
+}

@@ -1,0 +1,62 @@
+/* The record of one allocation on this rank. Each heap keeps its blocks in a table, which catches
+ * wrong frees and serves YONDER_CHECK. Call these without the heap's lock. */
+#ifndef ALLOC_BLOCK_H
+#define ALLOC_BLOCK_H
+
+#include "alloc/arena.h"
+
+typedef enum {
+    BLOCK_LIVE,
+    BLOCK_PARKED, /* freed, but still backed, for its team's next allocation of that size */
+    BLOCK_FREED   /* without memory; YONDER_CHECK keeps its offsets out of use for a while */
+} block_state_t;
+
+/* Where a block lies. */
+typedef struct {
+    heap_t *heap;
+    uint64_t offset;
+    size_t span;    /* above 0, and the same on every member of a team */
+    bool is_range;  /* taken straight from the heap */
+    arena_t *arena; /* that carved it, if one of this rank did */
+} place_t;
+
+/* Other threads read a block under its heap's lock. Only `state` changes while it is listed. */
+typedef struct block {
+    place_t place;
+    wish_t wish;
+    const void *owner; /* its team's record, or NULL for a local allocation */
+    uint64_t serial;
+    _Atomic block_state_t state;
+    struct block *next; /* in the queue of its owner's freed blocks */
+} block_t;
+
+/* Freed blocks, oldest first. The caller locks. */
+typedef struct {
+    block_t *first, *last;
+    size_t count, bytes;
+} block_queue_t;
+
+/* Gives a place back to where it came from. */
+void place_release(const place_t *place);
+
+/* Backs a place and lists it as live. The place is the block's, or released if this fails. */
+yd_status_t block_create(const place_t *place, const wish_t *wish, const void *owner,
+                         block_t **out);
+void block_destroy(block_t *block);
+yd_ptr_t block_pointer(const block_t *block);
+
+/* The live block of `owner` that starts at `ptr`, or an error that says what `ptr` is instead. A
+ * local block stops being live, so that only one of two threads that free it succeeds. */
+yd_status_t block_claim(yd_ptr_t ptr, const void *owner, block_t **out);
+/* Destroys all of an owner's blocks in one heap, none of which is in a queue. */
+void block_destroy_owned(heap_t *heap, const void *owner);
+/* Copies the record of a block that overlaps `bytes` at `offset`. Returns whether there is one. */
+bool block_describe(heap_t *heap, uint64_t offset, size_t bytes, block_t *copy);
+
+/* Each puts a freed block in the queue, and destroys the oldest ones if it has grown too long. */
+void block_park(block_queue_t *queue, block_t *block);
+void block_quarantine(block_queue_t *queue, block_t *block);
+void block_dequeue(block_queue_t *queue, block_t *block);
+void block_queue_clear(block_queue_t *queue);
+
+#endif

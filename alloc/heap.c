@@ -1,0 +1,103 @@
+#include "alloc/heap.h"
+
+#include "runtime/base/error.h"
+#include "runtime/segment/backing.h"
+#include "runtime/segment/mapping.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#define GRANULE (64 * KIB)
+/* An arena keeps the offsets that it has once had, and rounds sizes up by as much as a quarter. */
+#define ARENA_MAX_BYTES (2 * MIB)
+
+static heap_t heaps[SEGMENT_COUNT];
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+
+heap_t *heap_of(unsigned segment)
+{
+    heap_t *heap = &heaps[segment];
+    return atomic_load_explicit(&heap->open, memory_order_acquire) ? heap : NULL;
+}
+
+static yd_status_t create(heap_t *heap, unsigned segment)
+{
+    yd_status_t status = backing_create(segment, &heap->base, &heap->reserved);
+
+    if (status != YD_OK)
+        return status;
+    heap->segment = segment;
+    heap->granule = GRANULE;
+    heap->granules = must_calloc(heap->reserved / heap->granule, sizeof *heap->granules);
+    pthread_mutex_init(&heap->lock, NULL);
+    ranges_add(&heap->untaken, 0, heap->reserved);
+    atomic_store_explicit(&heap->open, true, memory_order_release);
+    return YD_OK;
+}
+
+yd_status_t heap_open(const wish_t *wish, heap_t **out)
+{
+    heap_t *heap = *out = &heaps[wish->segment];
+    yd_status_t status = YD_OK;
+
+    if (UNLIKELY(!heap_of(wish->segment))) {
+        pthread_mutex_lock(&opening);
+        if (!heap_of(wish->segment))
+            status = create(heap, wish->segment);
+        pthread_mutex_unlock(&opening);
+    }
+    if (status == YD_OK && wish->alignment > heap->granule &&
+        wish->alignment > mapping_alignment(heap->reserved))
+        return ERROR(YD_ERR_NOMEM,
+                     "a heap with %zu bytes of address space can't be aligned to %zu. Ask for "
+                     "less, or raise `ulimit -v`.",
+                     heap->reserved, wish->alignment);
+    return status;
+}
+
+void heap_close_all(void)
+{
+    for (unsigned segment = 0; segment < SEGMENT_COUNT; segment++) {
+        heap_t *heap = heap_of(segment);
+        if (!heap)
+            continue;
+        heap->open = false;
+        tdestroy(heap->blocks, free);
+        ranges_clear(&heap->untaken);
+        free(heap->granules);
+        pthread_mutex_destroy(&heap->lock);
+    }
+}
+
+uint64_t heap_take_range(heap_t *heap, uint64_t floor, size_t bytes, size_t alignment)
+{
+    pthread_mutex_lock(&heap->lock);
+    uint64_t offset = ranges_take(&heap->untaken, floor, bytes, alignment);
+    pthread_mutex_unlock(&heap->lock);
+    return offset;
+}
+
+void heap_give_range(heap_t *heap, uint64_t offset, size_t bytes)
+{
+    pthread_mutex_lock(&heap->lock);
+    ranges_add(&heap->untaken, offset, bytes);
+    pthread_mutex_unlock(&heap->lock);
+}
+
+yd_status_t heap_exhausted(const heap_t *heap, size_t bytes)
+{
+    return ERROR(YD_ERR_NOMEM,
+                 "no %zu bytes are free in the heap's %zu bytes of address space, which follow "
+                 "from the machine's memory and `ulimit -v`. Allocate less, or raise `ulimit -v`.",
+                 bytes, heap->reserved);
+}
+
+bool heap_wants_range(const heap_t *heap, size_t bytes, size_t alignment)
+{
+    return bytes >= ARENA_MAX_BYTES || alignment > heap->granule;
+}
+
+size_t heap_range_bytes(const heap_t *heap, size_t bytes, bool checked)
+{
+    return round_up(max_size(bytes, 1) + (checked ? CHECK_GAP : 0), heap->granule);
+}

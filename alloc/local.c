@@ -1,0 +1,92 @@
+#include "alloc/local.h"
+
+#include "alloc/block.h"
+#include "runtime/base/base.h"
+#include "runtime/settings/settings.h"
+
+/* The lock guards the quarantine and the making of arenas, which are released once made. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static arena_t *_Atomic arenas[SEGMENT_COUNT];
+static block_queue_t quarantine;
+
+static yd_status_t arena_of(heap_t *heap, arena_t **out)
+{
+    yd_status_t status = YD_OK;
+
+    *out = atomic_load_explicit(&arenas[heap->segment], memory_order_acquire);
+    if (LIKELY(*out))
+        return YD_OK;
+    pthread_mutex_lock(&lock);
+    *out = arenas[heap->segment];
+    if (!*out && (status = arena_create(heap, &heap->untaken, out)) == YD_OK)
+        arenas[heap->segment] = *out;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static yd_status_t find_place(const wish_t *wish, place_t *place)
+{
+    heap_t *heap;
+    yd_status_t status = heap_open(wish, &heap);
+
+    if (status != YD_OK)
+        return status;
+    *place = (place_t){.heap = heap,
+                       .span = max_size(wish->bytes, 1),
+                       .is_range = heap_wants_range(heap, wish->bytes, wish->alignment)};
+    if (place->is_range) {
+        place->span = heap_range_bytes(heap, wish->bytes, settings.check);
+        place->offset =
+            heap_take_range(heap, 0, place->span, max_size(wish->alignment, heap->granule));
+    } else {
+        status = arena_of(heap, &place->arena);
+        if (status != YD_OK)
+            return status;
+        place->offset = arena_carve(place->arena, wish->bytes, wish->alignment);
+    }
+    return place->offset == NO_OFFSET ? heap_exhausted(heap, wish->bytes) : YD_OK;
+}
+
+yd_status_t local_alloc(size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out)
+{
+    wish_t wish;
+    place_t place;
+    block_t *block;
+    yd_status_t status = wish_init(&wish, bytes, attr, false);
+
+    if (status != YD_OK || (status = quota_take(bytes)) != YD_OK)
+        return status;
+    status = find_place(&wish, &place);
+    if (status == YD_OK)
+        status = block_create(&place, &wish, NULL, &block);
+    if (status == YD_OK)
+        *out = block_pointer(block);
+    else
+        quota_give(bytes);
+    return status;
+}
+
+yd_status_t local_free(yd_ptr_t ptr)
+{
+    block_t *block;
+    yd_status_t status = block_claim(ptr, NULL, &block);
+
+    if (status != YD_OK)
+        return status;
+    quota_give(block->wish.bytes);
+    if (UNLIKELY(settings.check)) {
+        pthread_mutex_lock(&lock);
+        block_quarantine(&quarantine, block);
+        pthread_mutex_unlock(&lock);
+    } else {
+        block_destroy(block);
+    }
+    return YD_OK;
+}
+
+void local_stop(void)
+{
+    block_queue_clear(&quarantine);
+    for (unsigned segment = 0; segment < SEGMENT_COUNT; segment++)
+        arena_destroy(atomic_exchange(&arenas[segment], NULL));
+}

@@ -1,0 +1,184 @@
+/* The first vote of an allocation compares the members' wishes. If the team has lately freed a
+ * block of that size, each member has it parked, backed and at the same offset, and that is all.
+ * Otherwise they agree on a place, and a last vote says that everybody has backed it. */
+#include "alloc/symmetric.h"
+
+#include "alloc/team_heap.h"
+#include "runtime/base/error.h"
+#include "runtime/segment/headroom.h"
+#include "runtime/settings/settings.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A vote gives maxima, so the complement of a word gives its minimum. */
+enum { HIGHEST, LOWEST, CHECKED, OFFSET, WORDS };
+
+typedef struct {
+    team_heap_t *team;
+    wish_t wish;
+    block_t *parked;
+    place_t place;
+    bool charged;
+} attempt_t;
+
+/* The size is in the low bits, so that equal attributes leave the largest size in the maximum. */
+static uint64_t wish_key(const wish_t *wish)
+{
+    uint64_t attributes = (uint64_t)wish->flags << 6 | (uint64_t)__builtin_ctzl(wish->alignment);
+    return attributes << YD_ABI_OFFSET_BITS | wish->bytes;
+}
+
+static yd_status_t compare_wishes(const wish_t *wish, uint64_t highest, uint64_t lowest)
+{
+    if (highest >> YD_ABI_OFFSET_BITS != lowest >> YD_ABI_OFFSET_BITS)
+        return ERROR(YD_ERR_MISMATCH,
+                     "the members' attributes differ: this one has the flags %#x and an alignment "
+                     "of %zu. Give the same on every member.",
+                     wish->flags, wish->alignment);
+    if (highest != lowest && !(wish->flags & YD_MEM_UNEVEN))
+        return ERROR(YD_ERR_MISMATCH,
+                     "the members' sizes differ, from %" PRIu64 " to %" PRIu64 " bytes; this one "
+                     "gave %zu. Give the same on every member, or use YD_MEM_UNEVEN.",
+                     lowest % SEGMENT_MAX_BYTES, highest % SEGMENT_MAX_BYTES, wish->bytes);
+    return YD_OK;
+}
+
+static block_t *find_parked(const team_heap_t *team, const wish_t *wish)
+{
+    block_t *block = team->freed.first;
+
+    if (!block || block->state != BLOCK_PARKED || wish->flags & YD_MEM_UNEVEN)
+        return NULL;
+    while (block && (block->wish.bytes != wish->bytes || block->wish.segment != wish->segment ||
+                     block->place.offset & (wish->alignment - 1)))
+        block = block->next;
+    return block;
+}
+
+/* All that a member can do before it hears from the others. */
+static yd_status_t prepare(attempt_t *attempt)
+{
+    const wish_t *wish = &attempt->wish;
+    bool uneven = wish->flags & YD_MEM_UNEVEN;
+    yd_status_t status = quota_take(wish->bytes);
+
+    attempt->charged = status == YD_OK;
+    if (status != YD_OK || (status = heap_open(wish, &attempt->place.heap)) != YD_OK)
+        return status;
+    heap_t *heap = attempt->place.heap;
+    attempt->parked = find_parked(attempt->team, wish);
+    if (attempt->parked) {
+        if (wish->flags & YD_MEM_ZERO)
+            memset(heap->base + attempt->parked->place.offset, 0, wish->bytes);
+        return YD_OK;
+    }
+    /* Now, because after the vote the others' copies would be counted twice. */
+    if (wish->bytes >= HEADROOM_STEP)
+        return headroom_check(wish->bytes, uneven ? 1 : attempt->team->machine_members);
+    if (attempt->team->leads && !uneven && !heap_wants_range(heap, wish->bytes, wish->alignment))
+        return team_heap_carve(attempt->team, wish, wish->bytes, &attempt->place);
+    return YD_OK;
+}
+
+static yd_status_t agree_place(attempt_t *attempt, const uint64_t *words)
+{
+    const wish_t *wish = &attempt->wish;
+    place_t *place = &attempt->place;
+    size_t bytes = words[HIGHEST] % SEGMENT_MAX_BYTES;
+
+    if (heap_wants_range(place->heap, bytes, wish->alignment))
+        return team_heap_agree_range(attempt->team,
+                                     heap_range_bytes(place->heap, bytes, words[CHECKED]),
+                                     wish->alignment, place);
+    place->span = max_size(bytes, 1);
+    if (!words[OFFSET])
+        return team_heap_agree_piece(attempt->team, wish, bytes, place);
+    place->offset = words[OFFSET] - 1;
+    return YD_OK;
+}
+
+static yd_status_t create_block(attempt_t *attempt, const uint64_t *words, block_t **out)
+{
+    block_t *block = NULL;
+    uint64_t nothing = 0;
+    yd_status_t status = agree_place(attempt, words);
+
+    if (status != YD_OK)
+        return status;
+    status = block_create(&attempt->place, &attempt->wish, attempt->team, &block);
+    status = team_vote(attempt->team->team, VOTE_ALLOC, status, &nothing, 1);
+    if (status == YD_OK)
+        *out = block;
+    else if (block)
+        block_destroy(block);
+    return status;
+}
+
+static yd_status_t obtain_block(attempt_t *attempt, yd_status_t verdict, block_t **out)
+{
+    uint64_t key = wish_key(&attempt->wish);
+    uint64_t words[WORDS] = {key, ~key, settings.check,
+                             attempt->place.arena ? attempt->place.offset + 1 : 0};
+    yd_status_t status = team_vote(attempt->team->team, VOTE_ALLOC, verdict, words, WORDS);
+
+    if (status == YD_OK)
+        status = compare_wishes(&attempt->wish, words[HIGHEST], ~words[LOWEST]);
+    if (status != YD_OK) {
+        place_release(&attempt->place);
+        return status;
+    }
+    if (!attempt->parked)
+        return create_block(attempt, words, out);
+    block_dequeue(&attempt->team->freed, attempt->parked);
+    atomic_store_explicit(&attempt->parked->state, BLOCK_LIVE, memory_order_relaxed);
+    *out = attempt->parked;
+    return YD_OK;
+}
+
+yd_status_t symmetric_alloc(team_t *team, yd_status_t verdict, size_t bytes,
+                            const yd_mem_attr_t *attr, yd_ptr_t *out)
+{
+    attempt_t attempt = {.team = team_heap_of(team), .wish = {.alignment = 1}};
+    block_t *block = NULL;
+
+    if (verdict == YD_OK)
+        verdict = wish_init(&attempt.wish, bytes, attr, true);
+    if (verdict == YD_OK)
+        verdict = prepare(&attempt);
+    yd_status_t status = obtain_block(&attempt, verdict, &block);
+    if (status == YD_OK) {
+        attempt.team->live++;
+        *out = block_pointer(block);
+    } else if (attempt.charged) {
+        quota_give(bytes);
+    }
+    return status;
+}
+
+yd_status_t symmetric_free(team_t *team, yd_ptr_t ptr)
+{
+    team_heap_t *mine = team_heap_of(team);
+    block_t *block = NULL;
+    yd_status_t verdict = ptr.bits ? block_claim(ptr, mine, &block) : YD_OK;
+    uint64_t key = ptr_make(0, ptr_segment(ptr), ptr_offset(ptr)).bits;
+    uint64_t words[] = {[HIGHEST] = key, [LOWEST] = ~key, [CHECKED] = settings.check};
+    yd_status_t status = team_vote(team, VOTE_FREE, verdict, words, COUNT_OF(words));
+
+    if (status == YD_OK && words[HIGHEST] != ~words[LOWEST])
+        return ERROR(YD_ERR_MISMATCH,
+                     "the members name different allocations; this one names %zu bytes at offset "
+                     "%#" PRIx64 ". Free them in the same order on every member.",
+                     block ? block->wish.bytes : 0, ptr_offset(ptr));
+    if (status != YD_OK || !block)
+        return status;
+    mine->live--;
+    quota_give(block->wish.bytes);
+    if (LIKELY(!words[CHECKED])) {
+        block_park(&mine->freed, block);
+        return YD_OK;
+    }
+    block_quarantine(&mine->freed, block);
+    /* Or a member that returned early could use a copy that isn't yet marked as freed. */
+    return team_vote(team, VOTE_FREE, YD_OK, words, 1);
+}

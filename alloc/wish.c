@@ -1,0 +1,72 @@
+#include "alloc/wish.h"
+
+#include "runtime/base/error.h"
+#include "runtime/segment/mapping.h"
+#include "runtime/settings/settings.h"
+
+enum { SYMMETRIC_ALIGNMENT = 64, LOCAL_ALIGNMENT = 16 };
+
+static atomic_size_t quota_used;
+
+yd_status_t wish_check_attr(const yd_mem_attr_t *attr, uint32_t allowed)
+{
+    if (attr->flags & ~allowed)
+        return ERROR(YD_ERR_ARG,
+                     "this call doesn't take the flags %#x. YD_MEM_UNEVEN is for yd_alloc alone, "
+                     "and yd_expose takes only YD_MEM_UNORDERED.",
+                     attr->flags & ~allowed);
+    if (attr->alignment & (attr->alignment - 1) || attr->alignment > MAPPING_MAX_ALIGNMENT)
+        return ERROR(YD_ERR_ARG, "the alignment is %zu. Use a power of two up to 1 GiB, or 0.",
+                     attr->alignment);
+    for (size_t i = 0; i < COUNT_OF(attr->reserved); i++)
+        if (attr->reserved[i])
+            return ERROR(YD_ERR_ARG, "a reserved field of the attributes isn't zero. Start from a "
+                                     "zeroed yd_mem_attr_t.");
+    return YD_OK;
+}
+
+yd_status_t wish_init(wish_t *wish, size_t bytes, const yd_mem_attr_t *attr, bool symmetric)
+{
+    *wish = (wish_t){.bytes = bytes,
+                     .alignment = symmetric ? SYMMETRIC_ALIGNMENT : LOCAL_ALIGNMENT,
+                     .segment = SEGMENT_HEAP};
+    if (attr) {
+        yd_status_t status =
+            wish_check_attr(attr, YD_MEM_ZERO | YD_MEM_UNORDERED | (symmetric ? YD_MEM_UNEVEN : 0));
+        if (status != YD_OK)
+            return status;
+        wish->flags = attr->flags;
+        wish->alignment = max_size(wish->alignment, attr->alignment);
+        if (attr->flags & YD_MEM_UNORDERED)
+            wish->segment = SEGMENT_UNORDERED_HEAP;
+    }
+    if (symmetric)
+        wish->segment += SEGMENT_SYMMETRIC;
+    if (bytes >= SEGMENT_MAX_BYTES)
+        return ERROR(YD_ERR_NOMEM,
+                     "%zu bytes is more than a heap can hold, which is 1 TiB. Check that the size "
+                     "isn't negative and hasn't overflowed.",
+                     bytes);
+    return YD_OK;
+}
+
+yd_status_t quota_take(size_t bytes)
+{
+    if (!settings.heap_limit)
+        return YD_OK;
+    size_t used = quota_used;
+    do {
+        if (bytes > settings.heap_limit - used)
+            return ERROR(YD_ERR_NOMEM,
+                         "%zu bytes, on top of the %zu in use, would pass YONDER_HEAP_LIMIT (%zu). "
+                         "Free some memory, or raise the limit.",
+                         bytes, used, settings.heap_limit);
+    } while (!atomic_compare_exchange_weak(&quota_used, &used, used + bytes));
+    return YD_OK;
+}
+
+void quota_give(size_t bytes)
+{
+    if (settings.heap_limit)
+        quota_used -= bytes;
+}

@@ -1,0 +1,110 @@
+/* The entry points of <yonder/memory.h>. */
+#define YD_NO_INLINE
+#include <yonder.h>
+
+#include "alloc/expose.h"
+#include "alloc/local.h"
+#include "alloc/symmetric.h"
+#include "runtime/base/job.h"
+#include "runtime/segment/segment.h"
+
+static const yd_ptr_t refused = {YD_ABI_REFUSED};
+
+static yd_status_t check_out(const void *out)
+{
+    return out ? YD_OK : ERROR(YD_ERR_ARG, "`out` is NULL. Give the address of a yd_ptr_t.");
+}
+
+static bool is_running(void)
+{
+    return atomic_load_explicit(&job.phase, memory_order_acquire) == JOB_RUNNING;
+}
+
+yd_status_t yd_alloc(yd_team_t team, size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out)
+{
+    team_t *members;
+    yd_status_t status = team_for_blocking_call(team, &members);
+
+    if (status == YD_OK)
+        status = symmetric_alloc(members, check_out(out), bytes, attr, out);
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_free(yd_team_t team, yd_ptr_t ptr)
+{
+    team_t *members;
+    yd_status_t status = team_for_blocking_call(team, &members);
+
+    if (status == YD_OK)
+        status = symmetric_free(members, ptr);
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_alloc_local(size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK && (status = check_out(out)) == YD_OK)
+        status = local_alloc(bytes, attr, out);
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_free_local(yd_ptr_t ptr)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK && ptr.bits)
+        status = local_free(ptr);
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_expose(void *address, size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK && (status = check_out(out)) == YD_OK)
+        status = expose_add(address, bytes, attr, out);
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_unexpose(yd_ptr_t ptr)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK)
+        status = expose_remove(ptr);
+    return error_finish(__func__, status);
+}
+
+yd_ptr_t yd_ptr_on(yd_ptr_t symmetric, int rank)
+{
+    if (!is_running() || (unsigned)rank >= (unsigned)job.size ||
+        !(symmetric.bits & YD_ABI_SYMMETRIC))
+        return refused;
+    return ptr_make(rank, ptr_segment(symmetric), ptr_offset(symmetric));
+}
+
+yd_ptr_t yd_ptr_add(yd_ptr_t ptr, ptrdiff_t bytes)
+{
+    yd_ptr_t sum = {ptr.bits + (uint64_t)bytes};
+    return sum.bits >> YD_ABI_OFFSET_BITS == ptr.bits >> YD_ABI_OFFSET_BITS ? sum : refused;
+}
+
+int yd_ptr_rank(yd_ptr_t ptr)
+{
+    return ptr_segment(ptr) < SEGMENT_HEAP || ptr_rank(ptr) == MAX_RANKS ? -1 : ptr_rank(ptr);
+}
+
+void *yd_ptr_local(yd_ptr_t ptr)
+{
+    char *address = NULL;
+
+    if (!ptr.bits || !is_running() || segment_check_pointer(ptr) != YD_OK)
+        return NULL;
+    return segment_reach(ptr, 0, 0, &address) == YD_OK ? address : NULL;
+}
+
+yd_ptr_t yd_ptr_global(const void *address)
+{
+    return is_running() ? segment_find_address(address) : (yd_ptr_t){0};
+}

@@ -1,0 +1,133 @@
+#include "runtime/segment/headroom.h"
+
+#include "runtime/base/job.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Left for the program's and the library's other needs. */
+#define MARGIN (16 * MIB)
+/* Version 1 writes "no limit" as a number near 2^63. */
+#define NO_LIMIT ((size_t)1 << 62)
+
+typedef struct {
+    const char *controller, *mount, *limit, *usage, *cache[2];
+} cgroup_version_t;
+
+static const cgroup_version_t versions[] = {
+    {":memory:",
+     "/sys/fs/cgroup/memory",
+     "memory.limit_in_bytes",
+     "memory.usage_in_bytes",
+     {"total_inactive_file ", "total_active_file "}},
+    {"0::", "/sys/fs/cgroup", "memory.max", "memory.current", {"inactive_file ", "active_file "}},
+};
+
+size_t read_labelled_number(const char *path, const char *label, size_t otherwise)
+{
+    FILE *file = fopen(path, "re");
+    size_t length = strlen(label), number = otherwise;
+    char line[256], *end;
+
+    if (!file)
+        return otherwise;
+    while (fgets(line, sizeof line, file)) {
+        if (strncmp(line, label, length) != 0)
+            continue;
+        size_t found = strtoull(line + length, &end, 10);
+        if (end != line + length)
+            number = found;
+        break;
+    }
+    fclose(file);
+    return number;
+}
+
+static size_t read_in(const char *folder, const char *name, const char *label, size_t otherwise)
+{
+    char path[PATH_MAX];
+
+    if (snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path)
+        return otherwise;
+    return read_labelled_number(path, label, otherwise);
+}
+
+/* Cached files count as used, but the kernel drops them before it kills. */
+static size_t group_headroom(const cgroup_version_t *version, const char *folder)
+{
+    size_t limit = read_in(folder, version->limit, "", NO_LIMIT);
+
+    if (limit >= NO_LIMIT)
+        return SIZE_MAX;
+    size_t used = read_in(folder, version->usage, "", 0);
+    for (size_t i = 0; i < COUNT_OF(version->cache); i++)
+        used -= min_size(used, read_in(folder, "memory.stat", version->cache[i], 0));
+    return limit - min_size(limit, used);
+}
+
+/* Any ancestor may hold the limit. In a container only the top of the path may exist. */
+static size_t lineage_headroom(const char *root, const cgroup_version_t *version, const char *group)
+{
+    char folder[PATH_MAX];
+    size_t top = strlen(root) + strlen(version->mount), least = SIZE_MAX;
+
+    if (snprintf(folder, sizeof folder, "%s%s%s", root, version->mount, group) >=
+        (int)sizeof folder)
+        return least;
+    for (;;) {
+        least = min_size(least, group_headroom(version, folder));
+        char *last = strrchr(folder + top, '/');
+        if (!last)
+            return least;
+        *last = '\0';
+    }
+}
+
+static size_t cgroup_headroom(const char *root)
+{
+    char line[PATH_MAX];
+    size_t least = SIZE_MAX;
+
+    snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
+    FILE *file = fopen(line, "re");
+    if (!file)
+        return least;
+    while (fgets(line, sizeof line, file)) {
+        line[strcspn(line, "\n")] = '\0';
+        for (size_t i = 0; i < COUNT_OF(versions); i++) {
+            const char *match = strstr(line, versions[i].controller);
+            if (match)
+                least = min_size(least, lineage_headroom(root, &versions[i],
+                                                         match + strlen(versions[i].controller)));
+        }
+    }
+    fclose(file);
+    return least;
+}
+
+headroom_t headroom_read(const char *root)
+{
+    size_t machine = read_in(root, "proc/meminfo", "MemAvailable:", SIZE_MAX / KIB) * KIB;
+    size_t group = cgroup_headroom(root);
+
+    return (headroom_t){min_size(machine, group), group < machine};
+}
+
+yd_status_t headroom_check(size_t bytes, int ranks)
+{
+    headroom_t room = headroom_read("");
+    size_t margin = MARGIN + (size_t)job.machine_ranks * HEADROOM_STEP;
+    size_t usable = room.bytes - min_size(room.bytes, margin);
+    char each[64] = "";
+
+    if (bytes <= usable / (size_t)ranks)
+        return YD_OK;
+    if (ranks > 1)
+        snprintf(each, sizeof each, " on each of this machine's %d members", ranks);
+    return ERROR(YD_ERR_NOMEM, "can't back %zu bytes%s: %s has %zu bytes left. Allocate less, %s.",
+                 bytes, each, room.by_cgroup ? "the job's control group" : "the machine", usable,
+                 room.by_cgroup ? "or ask the scheduler or the container for more memory"
+                                : "or spread the ranks over more machines");
+}

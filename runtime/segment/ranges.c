@@ -1,0 +1,78 @@
+#include "runtime/segment/ranges.h"
+
+#include "runtime/base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The position of the first range that ends above `offset`. */
+static size_t first_above(const ranges_t *set, uint64_t offset)
+{
+    size_t low = 0, high = set->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (set->items[middle].end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void insert_at(ranges_t *set, size_t at, range_t range)
+{
+    if (set->count == set->room) {
+        set->room = max_size(8, 2 * set->room);
+        set->items = must_realloc(set->items, set->room * sizeof *set->items);
+    }
+    memmove(&set->items[at + 1], &set->items[at], (set->count - at) * sizeof *set->items);
+    set->items[at] = range;
+    set->count++;
+}
+
+static void remove_at(ranges_t *set, size_t at)
+{
+    set->count--;
+    memmove(&set->items[at], &set->items[at + 1], (set->count - at) * sizeof *set->items);
+}
+
+void ranges_add(ranges_t *set, uint64_t start, size_t bytes)
+{
+    range_t range = {start, start + bytes};
+    size_t at = first_above(set, start);
+
+    if (at < set->count && set->items[at].start == range.end) {
+        range.end = set->items[at].end;
+        remove_at(set, at);
+    }
+    if (at > 0 && set->items[at - 1].end == start)
+        set->items[at - 1].end = range.end;
+    else
+        insert_at(set, at, range);
+}
+
+uint64_t ranges_take(ranges_t *set, uint64_t floor, size_t bytes, size_t alignment)
+{
+    for (size_t at = first_above(set, floor); at < set->count; at++) {
+        range_t range = set->items[at];
+        uint64_t start = round_up(max_size(range.start, floor), alignment);
+
+        if (start > range.end || range.end - start < bytes)
+            continue;
+        if (start + bytes < range.end)
+            set->items[at].start = start + bytes;
+        else
+            remove_at(set, at);
+        if (start > range.start)
+            insert_at(set, at, (range_t){range.start, start});
+        return start;
+    }
+    return NO_OFFSET;
+}
+
+void ranges_clear(ranges_t *set)
+{
+    free(set->items);
+    *set = (ranges_t){0};
+}

@@ -1,0 +1,28 @@
+/* A set of offsets, kept as sorted ranges that neither touch nor overlap. The caller locks. */
+#ifndef RUNTIME_RANGES_H
+#define RUNTIME_RANGES_H
+
+#include "runtime/base/base.h"
+
+#define NO_OFFSET UINT64_MAX
+
+typedef struct {
+    uint64_t start, end;
+} range_t;
+
+/* Zeros are the empty set. */
+typedef struct {
+    range_t *items;
+    size_t count, room;
+} ranges_t;
+
+/* None of the bytes is in the set yet. */
+void ranges_add(ranges_t *set, uint64_t start, size_t bytes);
+
+/* Removes the lowest `bytes` that start at or above `floor`, at a multiple of `alignment`, and
+ * returns their start, or NO_OFFSET. */
+uint64_t ranges_take(ranges_t *set, uint64_t floor, size_t bytes, size_t alignment);
+
+void ranges_clear(ranges_t *set);
+
+#endif

@@ -1,0 +1,147 @@
+#include "runtime/segment/window.h"
+
+#include "runtime/base/job.h"
+#include "runtime/node/node.h"
+#include "runtime/segment/backing.h"
+#include "runtime/segment/mapping.h"
+#include "runtime/segment/segment.h"
+#include "runtime/settings/settings.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+yd_abi_v1_t yd_abi_v1;
+
+/* One rank of the node. Writers hold `lock`. Readers acquire `base`, and use the other atomics only
+ * to decide whether to take the lock. */
+typedef struct {
+    pthread_mutex_t lock;
+    atomic_bool closed;
+    unsigned open; /* a bit for each segment whose span is above 0 */
+    struct {
+        char *_Atomic base;
+        _Atomic uint64_t offered; /* the limit that the window was last opened for */
+    } heaps[SEGMENT_COUNT];
+} view_t;
+
+static view_t *views;
+
+static size_t window_of(yd_ptr_t first)
+{
+    return (size_t)(first.bits >> YD_ABI_OFFSET_BITS) % YD_ABI_WINDOWS;
+}
+
+void window_start(void)
+{
+    views = must_calloc((size_t)node.count, sizeof *views);
+    for (int index = 0; index < node.count; index++)
+        pthread_mutex_init(&views[index].lock, NULL);
+}
+
+static void close_windows(int index)
+{
+    view_t *view = &views[index];
+
+    for (; view->open; view->open &= view->open - 1) {
+        unsigned segment = (unsigned)__builtin_ctz(view->open);
+        size_t window = window_of(ptr_make(node.ranks[index], segment, 0));
+
+        __atomic_store_n(&yd_abi_v1.span[window], 0, __ATOMIC_RELEASE);
+        atomic_store_explicit(&view->heaps[segment].offered, 0, memory_order_relaxed);
+    }
+}
+
+void window_stop(void)
+{
+    for (int index = 0; views && index < node.count; index++) {
+        close_windows(index);
+        for (unsigned segment = 0; segment < SEGMENT_COUNT && index != node.index; segment++) {
+            char *base = views[index].heaps[segment].base;
+            if (base)
+                munmap(base, node.parts[index].segments[segment].reserved);
+        }
+        pthread_mutex_destroy(&views[index].lock);
+    }
+    free(views);
+    views = NULL;
+}
+
+static yd_status_t map_heap(int index, unsigned segment, char **base)
+{
+    const node_segment_t *theirs = &node.parts[index].segments[segment];
+    int fd;
+
+    if (index == node.index) {
+        *base = backing_base(segment);
+        return YD_OK;
+    }
+    yd_status_t status = node_open_fd(index, theirs->fd, &fd);
+    if (status != YD_OK)
+        return status;
+    status = mapping_create(fd, theirs->reserved, base);
+    close(fd);
+    return status;
+}
+
+/* Ranks whose numbers differ by a multiple of 256 compete for a window. The first keeps it, since
+ * a reader couldn't tell that its fields had changed between two loads. */
+static void open_window(int index, unsigned segment, uint64_t limit, char *base)
+{
+    yd_ptr_t first = ptr_make(node.ranks[index], segment, 0);
+    size_t window = window_of(first);
+    uint64_t holder = 0;
+
+    if (__atomic_compare_exchange_n(&yd_abi_v1.first[window], &holder, first.bits, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        yd_abi_v1.base[window] = base;
+    else if (holder != first.bits)
+        return;
+    __atomic_store_n(&yd_abi_v1.span[window], limit, __ATOMIC_RELEASE);
+    views[index].open |= 1U << segment;
+}
+
+static bool window_lags(const view_t *view, unsigned segment, uint64_t limit)
+{
+    return atomic_load_explicit(&view->heaps[segment].offered, memory_order_relaxed) < limit &&
+           !atomic_load_explicit(&view->closed, memory_order_relaxed) && !settings.check &&
+           !settings.stats;
+}
+
+yd_status_t window_map(int index, unsigned segment, uint64_t limit, char **base)
+{
+    view_t *view = &views[index];
+    yd_status_t status = YD_OK;
+
+    *base = atomic_load_explicit(&view->heaps[segment].base, memory_order_acquire);
+    if (LIKELY(*base && !window_lags(view, segment, limit)))
+        return YD_OK;
+
+    pthread_mutex_lock(&view->lock);
+    *base = atomic_load_explicit(&view->heaps[segment].base, memory_order_relaxed);
+    if (!*base && (status = map_heap(index, segment, base)) == YD_OK)
+        atomic_store_explicit(&view->heaps[segment].base, *base, memory_order_release);
+    if (status == YD_OK && window_lags(view, segment, limit)) {
+        open_window(index, segment, limit, *base);
+        atomic_store_explicit(&view->heaps[segment].offered, limit, memory_order_relaxed);
+    }
+    pthread_mutex_unlock(&view->lock);
+    return status;
+}
+
+/* Windows reopen one by one, as segment_reach is asked for them. */
+static void set_closed(int rank, bool closed)
+{
+    if (!job_is_neighbour(rank))
+        return;
+    int index = node_index_of(rank);
+    pthread_mutex_lock(&views[index].lock);
+    atomic_store_explicit(&views[index].closed, closed, memory_order_relaxed);
+    if (closed)
+        close_windows(index);
+    pthread_mutex_unlock(&views[index].lock);
+}
+
+void segment_close_windows(int rank) { set_closed(rank, true); }
+void segment_open_windows(int rank) { set_closed(rank, false); }

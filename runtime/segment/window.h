@@ -1,0 +1,14 @@
+/* The heaps of this node's ranks as this process sees them, and the inline paths' windows. */
+#ifndef RUNTIME_WINDOW_H
+#define RUNTIME_WINDOW_H
+
+#include "runtime/base/pointer.h"
+
+void window_start(void);
+void window_stop(void);
+
+/* Where a heap of the node's rank number `index` is mapped, given its `limit`, which is above 0.
+ * Its window opens that far, unless it has to stay closed. */
+yd_status_t window_map(int index, unsigned segment, uint64_t limit, char **base);
+
+#endif
