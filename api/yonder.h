@@ -10,6 +10,7 @@
 #ifndef YONDER_H
 #define YONDER_H
 
+#include <yonder/array.h>
 #include <yonder/collective.h>
 #include <yonder/completion.h>
 #include <yonder/error.h>
@@ -25,6 +26,7 @@
 
 /* With YD_NO_INLINE every call goes into the library, where a tool can intercept it. */
 #if defined(__GNUC__) && !defined(YD_NO_INLINE)
+#include <yonder/array_inline.h>
 #include <yonder/inline.h>
 #endif
 
