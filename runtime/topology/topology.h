@@ -4,7 +4,10 @@
 
 #include <yonder/types.h>
 
-/* The processors that a process may use, as a bit for each. */
+#include <hwloc.h>
+
+/* The processors that a process may use, as a bit for each. Those past the last bit fold onto the
+ * first ones. */
 typedef struct {
     uint64_t words[16];
 } topology_cpus_t;
@@ -16,10 +19,19 @@ void topology_own_cpus(topology_cpus_t *out);
 
 /* Given the processors of each of this machine's `count` ranks, binds this one, the `index`th, to
  * an equal share of the cores: if YONDER_BIND allows it, the ranks fit, and the launcher hasn't
- * bound them already. Returns whether the ranks outnumber their processors. */
+ * bound them already. Returns whether the ranks outnumber their processors.
+ * Called once, after topology_start and topology_own_cpus. */
 bool topology_place_rank(const topology_cpus_t *cpus, int count, int index);
 
 /* Asks that the pages of a mapping come from this rank's NUMA node, whoever touches them first. */
 void topology_place_memory(void *address, size_t bytes);
+
+/* The whole machine, devices included, or NULL if hwloc fails. The first call loads it, which takes
+ * milliseconds. Any thread; valid until topology_stop, and needs no topology_start. */
+hwloc_topology_t topology_hwloc(void);
+
+/* Processors and memory alone, loaded quickly, or NULL. The caller destroys it, and soon: while it
+ * exists, hwloc loads no plugin for anybody in this process. */
+hwloc_topology_t topology_load_outline(void);
 
 #endif

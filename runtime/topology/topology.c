@@ -1,0 +1,152 @@
+#include "runtime/topology/topology.h"
+
+#include "runtime/base/error.h"
+#include "runtime/settings/settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { WORD_BITS = 64, CPU_BITS = sizeof(topology_cpus_t) * 8 };
+
+/* Start-up writes these before any other thread reads them. */
+static hwloc_topology_t outline; /* until the rank is placed */
+static hwloc_cpuset_t own_cpus;
+static hwloc_nodeset_t home; /* NULL if all memory is equally near */
+
+static pthread_mutex_t whole_lock = PTHREAD_MUTEX_INITIALIZER;
+static hwloc_topology_t whole;
+
+static void destroy(hwloc_topology_t *topology)
+{
+    if (*topology)
+        hwloc_topology_destroy(*topology);
+    *topology = NULL;
+}
+
+yd_status_t topology_start(void)
+{
+    outline = topology_load_outline();
+    own_cpus = hwloc_bitmap_alloc();
+    if (!outline || !own_cpus)
+        return ERROR(YD_ERR_SYSTEM,
+                     "hwloc can't read this machine's topology: %s. Check the HWLOC_* variables "
+                     "and `ulimit -n`.",
+                     strerror(errno));
+    if (hwloc_get_cpubind(outline, own_cpus, HWLOC_CPUBIND_THREAD) != 0)
+        hwloc_bitmap_copy(own_cpus, hwloc_topology_get_allowed_cpuset(outline));
+    return YD_OK;
+}
+
+void topology_stop(void)
+{
+    destroy(&outline);
+    destroy(&whole);
+    hwloc_bitmap_free(own_cpus);
+    hwloc_bitmap_free(home);
+    own_cpus = home = NULL;
+}
+
+void topology_own_cpus(topology_cpus_t *out)
+{
+    *out = (topology_cpus_t){{0}};
+    for (int cpu = hwloc_bitmap_first(own_cpus); cpu >= 0; cpu = hwloc_bitmap_next(own_cpus, cpu))
+        out->words[cpu % CPU_BITS / WORD_BITS] |= (uint64_t)1 << cpu % WORD_BITS;
+}
+
+static int count_union(const topology_cpus_t *cpus, int count)
+{
+    int total = 0;
+
+    for (size_t word = 0; word < COUNT_OF(cpus->words); word++) {
+        uint64_t bits = 0;
+        for (int i = 0; i < count; i++)
+            bits |= cpus[i].words[word];
+        total += __builtin_popcountll(bits);
+    }
+    return total;
+}
+
+static bool all_alike(const topology_cpus_t *cpus, int count)
+{
+    for (int i = 1; i < count; i++)
+        if (memcmp(&cpus[i], &cpus[0], sizeof *cpus) != 0)
+            return false;
+    return true;
+}
+
+/* Whole cores if there are enough, and otherwise their hardware threads. */
+static void bind_to_share(int count, int index)
+{
+    if (hwloc_topology_restrict(outline, own_cpus, 0) != 0)
+        return;
+    hwloc_obj_type_t unit =
+        hwloc_get_nbobjs_by_type(outline, HWLOC_OBJ_CORE) >= count ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU;
+    int units = hwloc_get_nbobjs_by_type(outline, unit);
+    hwloc_cpuset_t share = hwloc_bitmap_alloc();
+
+    if (!share)
+        return;
+    for (int i = index * units / count; i < (index + 1) * units / count; i++)
+        hwloc_bitmap_or(share, share, hwloc_get_obj_by_type(outline, unit, (unsigned)i)->cpuset);
+    if (hwloc_set_cpubind(outline, share, HWLOC_CPUBIND_PROCESS) == 0)
+        hwloc_bitmap_copy(own_cpus, share);
+    else
+        error_warn("can't bind to a share of the cores: %s. Set YONDER_BIND=off to run unbound "
+                   "without this warning.",
+                   strerror(errno));
+    hwloc_bitmap_free(share);
+}
+
+/* A memory policy that the user has set, with numactl for example, is left alone. */
+static void find_home(void)
+{
+    hwloc_membind_policy_t policy;
+    hwloc_nodeset_t nodes = hwloc_bitmap_alloc();
+
+    if (!nodes)
+        return;
+    bool user_chose = hwloc_get_membind(outline, nodes, &policy,
+                                        HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_BYNODESET) == 0 &&
+                      policy != HWLOC_MEMBIND_FIRSTTOUCH && policy != HWLOC_MEMBIND_DEFAULT;
+    hwloc_cpuset_to_nodeset(outline, own_cpus, nodes);
+    if (user_chose || hwloc_bitmap_isequal(nodes, hwloc_topology_get_topology_nodeset(outline)))
+        hwloc_bitmap_free(nodes);
+    else
+        home = nodes;
+}
+
+bool topology_place_rank(const topology_cpus_t *cpus, int count, int index)
+{
+    bool crowded = count > count_union(cpus, count);
+
+    if (settings.bind && count > 1 && !crowded && all_alike(cpus, count))
+        bind_to_share(count, index);
+    find_home();
+    destroy(&outline);
+    return crowded;
+}
+
+/* Without HWLOC_MEMBIND_STRICT this is a preference: a full node spills over to the others. */
+void topology_place_memory(void *address, size_t bytes)
+{
+    hwloc_topology_t machine = home ? topology_hwloc() : NULL;
+
+    if (machine)
+        hwloc_set_area_membind(machine, address, bytes, home, HWLOC_MEMBIND_BIND,
+                               HWLOC_MEMBIND_BYNODESET);
+}
+
+hwloc_topology_t topology_hwloc(void)
+{
+    pthread_mutex_lock(&whole_lock);
+    if (!whole && hwloc_topology_init(&whole) == 0) {
+        hwloc_topology_set_flags(whole, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+        hwloc_topology_set_io_types_filter(whole, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+        if (hwloc_topology_load(whole) != 0)
+            destroy(&whole);
+    }
+    hwloc_topology_t result = whole;
+    pthread_mutex_unlock(&whole_lock);
+    return result;
+}

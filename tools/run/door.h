@@ -1,0 +1,17 @@
+/* Keeps other users from the PMIx server.
+ *
+ * PMIx listens on a loopback TCP port, takes a client's word for who it is, and has no hook before
+ * it reads from one. So the command defines accept(2), which the dynamic loader gives to libpmix in
+ * place of the C library's, and there asks the kernel who owns the other end. */
+#ifndef TOOLS_RUN_DOOR_H
+#define TOOLS_RUN_DOOR_H
+
+#include <stdbool.h>
+
+/* Makes accept refuse other users. Until then it is the usual one. */
+void door_lock(void);
+
+/* Whether any connection has come through it, which shows that libpmix calls it. */
+bool door_was_used(void);
+
+#endif

@@ -1,0 +1,112 @@
+/* The process that the user started. */
+#include "tools/run/plan.h"
+#include "tools/run/process.h"
+#include "tools/run/run.h"
+#include "tools/run/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void clean_up(const plan_t *plan)
+{
+    struct stat facts;
+
+    process_kill_descendants();
+    if (lstat(plan->scratch, &facts) == 0 && facts.st_uid == geteuid())
+        nftw(plan->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+/* Otherwise the launcher's first descriptors would take the places of closed standard ones. */
+static void fill_standard_descriptors(void)
+{
+    int fd;
+
+    do
+        fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+}
+
+/* Returns the supervisor's wait status. Only the signals that the guard relays are meant for the
+ * supervisor, and each says whether a terminal has already sent it to the ranks. */
+static int relay_signals(pid_t supervisor, const sigset_t *signals, int lifeline)
+{
+    for (;;) {
+        siginfo_t info;
+        int status, number = sigwaitinfo(signals, &info);
+
+        if (number == SIGCHLD && waitpid(supervisor, &status, WNOHANG) == supervisor)
+            return status;
+        if (number <= 0 || number == SIGCHLD || number == SIGPIPE)
+            continue;
+        relayed_signal_t relayed = {number, info.si_code == SI_KERNEL};
+        if (write(lifeline, &relayed, sizeof relayed) < 0)
+            continue; /* the supervisor has ended, and SIGCHLD follows */
+    }
+}
+
+/* A shell stops its script only if the command that was interrupted died of the signal. */
+static int pass_on_ending(int status)
+{
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+
+    int number = WTERMSIG(status);
+    if (number == SIGINT) {
+        process_return_signals();
+        raise(SIGINT);
+    } else {
+        fprintf(stderr, "yonder run: the launcher was killed by %s, and the job with it.\n",
+                process_signal_name(number));
+    }
+    return STATUS_SIGNAL_BASE + number;
+}
+
+static int run_guarded(const plan_t *plan)
+{
+    sigset_t signals;
+    int lifeline[2];
+
+    fill_standard_descriptors();
+    process_take_signals(&signals);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    pid_t supervisor = pipe2(lifeline, O_CLOEXEC | O_NONBLOCK) == 0 ? fork() : -1;
+    if (supervisor < 0)
+        process_fail("can't start: %s. Raise `ulimit -u` or `ulimit -n`.", strerror(errno));
+    if (supervisor == 0) {
+        close(lifeline[1]);
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+        supervisor_run(plan, lifeline[0], clean_up);
+    }
+    close(lifeline[0]);
+
+    int status = relay_signals(supervisor, &signals, lifeline[1]);
+    clean_up(plan);
+    return pass_on_ending(status);
+}
+
+int run_main(int argc, char **argv)
+{
+    plan_t plan;
+    int status;
+
+    if (plan_read(&plan, argc, argv, &status))
+        status = run_guarded(&plan);
+    free(plan.programs);
+    return status;
+}

@@ -1,0 +1,126 @@
+#include "tools/run/plan.h"
+
+#include "runtime/base/error.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+static const char help[] =
+    "usage: yonder run [--survive] -n N PROGRAM [ARGS] [: -n N PROGRAM [ARGS]]...\n"
+    "\n"
+    "Starts a job on this machine, forwards its output, and returns its status.\n"
+    "\n"
+    "  -n N       run N ranks of the program\n"
+    "  --survive  when a rank dies, tell the others and let them go on\n"
+    "  --help     print this text\n";
+
+PRINTF_LIKE(1, 2) static bool refuse(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    fputs("yonder run: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs(" See `yonder run --help`.\n", stderr);
+    va_end(arguments);
+    return false;
+}
+
+static bool read_count(const char *text, int *count)
+{
+    char *end;
+
+    if (!text)
+        return refuse("-n needs a number of ranks.");
+    long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > PLAN_MAX_RANKS)
+        return refuse("-n needs a number of ranks from 1 to %d, not \"%s\".", PLAN_MAX_RANKS, text);
+    *count = (int)number;
+    return true;
+}
+
+/* Leaves program->argv at the program's name. */
+static bool read_options(plan_t *plan, program_t *program, int *status)
+{
+    while (*program->argv && **program->argv == '-') {
+        const char *option = *program->argv++;
+
+        if (strcmp(option, "--") == 0)
+            break;
+        if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
+            fputs(help, stdout);
+            *status = EXIT_SUCCESS;
+            return false;
+        }
+        if (strcmp(option, "--survive") == 0)
+            plan->survive = true;
+        else if (strcmp(option, "-np") == 0 || strncmp(option, "-n", 2) != 0)
+            return refuse("there is no option %s. The options are -n N and --survive.", option);
+        else if (!read_count(option[2] ? option + 2 : *program->argv++, &program->ranks))
+            return false;
+    }
+    return true;
+}
+
+static bool read_program(plan_t *plan, char **words, int *status)
+{
+    program_t *program = &plan->programs[plan->program_count++];
+
+    *program = (program_t){.argv = words, .first_rank = plan->size};
+    if (!read_options(plan, program, status))
+        return false;
+    if (!*program->argv)
+        return refuse("name a program to run.");
+    if (program->ranks == 0)
+        return refuse("say how many ranks run %s, with -n N before it.", *program->argv);
+    plan->size += program->ranks;
+    if (plan->size > PLAN_MAX_RANKS)
+        return refuse("one machine can run at most %d ranks, not %d.", PLAN_MAX_RANKS, plan->size);
+    return true;
+}
+
+static bool choose_names(plan_t *plan)
+{
+    const char *directory = getenv("TMPDIR");
+    uint64_t bits;
+
+    if (getrandom(&bits, sizeof bits, 0) != sizeof bits) {
+        fprintf(stderr, "yonder run: can't get random bytes: %s.\n", strerror(errno));
+        return false;
+    }
+    if (!directory || *directory != '/' || strlen(directory) >= PLAN_PATH_BYTES - PLAN_NAME_BYTES)
+        directory = "/tmp";
+    snprintf(plan->name, sizeof plan->name, "yonder-%016" PRIx64, bits);
+    snprintf(plan->scratch, sizeof plan->scratch, "%s/yonder-%016" PRIx64, directory, bits);
+    return true;
+}
+
+bool plan_read(plan_t *plan, int argc, char **argv, int *status)
+{
+    *plan = (plan_t){.programs = must_calloc((size_t)argc, sizeof *plan->programs)};
+    *status = STATUS_USAGE;
+    for (int start = 1, end = 1; end <= argc; end++) {
+        if (end < argc && strcmp(argv[end], ":") != 0)
+            continue;
+        argv[end] = NULL;
+        if (!read_program(plan, &argv[start], status))
+            return false;
+        start = end + 1;
+    }
+    *status = STATUS_LAUNCHER_FAILED;
+    return choose_names(plan);
+}
+
+const program_t *plan_program_of(const plan_t *plan, int rank)
+{
+    const program_t *program = plan->programs;
+
+    while (rank >= program->first_rank + program->ranks)
+        program++;
+    return program;
+}
