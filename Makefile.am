@@ -1,0 +1,51 @@
+# One Makefile for the whole tree. Each folder adds its own files in its module.am.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(builddir) -I$(srcdir) -I$(srcdir)/api \
+    $(UCX_CFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(JEMALLOC_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition $(WARNING_CFLAGS) $(WERROR)
+
+# The defaults suit tests and examples: real executables that find libyonder.so in the build tree.
+AM_LDFLAGS = -no-install
+LDADD = libyonder.la -lm
+# In place of LDADD, for a program that calls internal functions.
+INTERNAL_LIBS = libinternal.la $(JEMALLOC_LIBS)
+
+# Every object of the library, with its symbols visible.
+noinst_LTLIBRARIES = libinternal.la
+libinternal_la_SOURCES =
+libinternal_la_LIBADD = $(UCX_LIBS) $(PMIX_LIBS) $(HWLOC_LIBS) -ldl -lm
+
+lib_LTLIBRARIES = libyonder.la
+libyonder_la_SOURCES =
+libyonder_la_LIBADD = $(INTERNAL_LIBS)
+libyonder_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/packaging/yonder.map \
+    -Wl,-Bsymbolic-functions
+EXTRA_libyonder_la_DEPENDENCIES = packaging/yonder.map
+
+bin_PROGRAMS =
+bin_SCRIPTS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+EXTRA_PROGRAMS =
+include_HEADERS =
+nodist_include_HEADERS =
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+
+include runtime/module.am
+include alloc/module.am
+include rmi/module.am
+include api/module.am
+include bindings/fortran/module.am
+include bindings/armci/module.am
+include bindings/caf/module.am
+include bindings/gasnet/module.am
+include tools/module.am
+include examples/module.am
+include packaging/module.am
+include tests/module.am

@@ -1,0 +1,1 @@
+# The examples check their own results.

@@ -1,0 +1,3 @@
+# What bindings/armci needs.
+AC_DEFUN([YD_ARMCI], [
+])

@@ -1,0 +1,3 @@
+# What bindings/caf needs.
+AC_DEFUN([YD_CAF], [
+])

@@ -1,0 +1,52 @@
+# YD_REQUIRE(PREFIX, MODULE, LIBS, DEBIAN-PACKAGE, HEADER, EXPRESSION): finds a library under
+# --with-MODULE=DIR, or else by pkg-config, and sets PREFIX_CFLAGS and PREFIX_LIBS.
+AC_DEFUN([YD_REQUIRE], [
+  AC_ARG_WITH([$2], [AS_HELP_STRING([--with-$2=DIR], [use the $2 that is installed in DIR])])
+  AC_MSG_CHECKING([for $2])
+  AS_CASE([$with_$2],
+    [no], [AC_MSG_ERROR([Yonder can't be built without $2.])],
+    [yes | ""], [
+      $1_CFLAGS=`$PKG_CONFIG --cflags $2 2>&AS_MESSAGE_LOG_FD`
+      $1_LIBS=`$PKG_CONFIG --libs $2 2>&AS_MESSAGE_LOG_FD` || $1_LIBS="$3"],
+    [
+      AS_IF([test -f "$with_$2/include/$5"], [],
+        [AC_MSG_ERROR([$with_$2/include/$5 doesn't exist. Give --with-$2 the prefix that $2 is
+installed in, or leave it out and install Debian's $4.])])
+      yd_prefix=`cd "$with_$2" && pwd`
+      yd_libdir=$yd_prefix/lib
+      for yd_file in "$yd_prefix"/lib64/lib[]m4_substr(m4_car(m4_unquote(m4_split([$3]))), 2).so; do
+        test -f "$yd_file" && yd_libdir=$yd_prefix/lib64
+      done
+      $1_CFLAGS="-I$yd_prefix/include"
+      $1_LIBS="-L$yd_libdir -Wl,-rpath,$yd_libdir $3"])
+  YD_SYSTEM_HEADERS([$1_CFLAGS])
+
+  yd_saved_cppflags=$CPPFLAGS yd_saved_libs=$LIBS
+  CPPFLAGS="$CPPFLAGS $$1_CFLAGS" LIBS="$$1_LIBS $LIBS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <$5>], [return !$6;])],
+    [AC_MSG_RESULT([$$1_LIBS])],
+    [AC_MSG_RESULT([no])
+     AC_MSG_ERROR([$2 is missing. Install Debian's $4, or say where it is with --with-$2=DIR.])])
+  CPPFLAGS=$yd_saved_cppflags LIBS=$yd_saved_libs
+  AC_SUBST([$1_CFLAGS])
+  AC_SUBST([$1_LIBS])
+])
+
+AC_DEFUN([YD_DEPENDENCIES], [
+  YD_REQUIRE([UCX], [ucx], [-lucp -luct -lucs -lucm], [libucx-dev], [ucp/api/ucp.h],
+    [ucp_get_version_string()])
+  YD_REQUIRE([PMIX], [pmix], [-lpmix], [libpmix-dev], [pmix.h], [PMIx_Get_version()])
+  YD_REQUIRE([HWLOC], [hwloc], [-lhwloc], [libhwloc-dev], [hwloc.h], [hwloc_get_api_version()])
+
+  dnl With this, jemalloc's header maps je_NAME to its real name, whatever its prefix.
+  CPPFLAGS="$CPPFLAGS -DJEMALLOC_NO_DEMANGLE"
+  YD_REQUIRE([JEMALLOC], [jemalloc], [-ljemalloc], [libjemalloc-dev], [jemalloc/jemalloc.h],
+    [je_mallocx(1, 0)])
+  CPPFLAGS=${CPPFLAGS% -DJEMALLOC_NO_DEMANGLE}
+  JEMALLOC_CFLAGS="$JEMALLOC_CFLAGS -DJEMALLOC_NO_DEMANGLE"
+
+  dnl A jemalloc with no prefix replaces malloc wherever it is loaded ahead of the C library. So the
+  dnl C library is named first, and -Wl hides both from libtool, which would pass them on.
+  yd_hidden=`AS_ECHO([" $JEMALLOC_LIBS"]) | sed 's/ -\(@<:@lL@:>@\)/ -Wl,-\1/g'`
+  JEMALLOC_LIBS="-Wl,--push-state,--no-as-needed,-lc $yd_hidden -Wl,--pop-state"
+])

@@ -1,0 +1,3 @@
+# What bindings/gasnet needs.
+AC_DEFUN([YD_GASNET], [
+])
