@@ -1,28 +1,30 @@
-/* The YONDER_* settings. One table in settings.c drives parsing, help and docs. */
+/* The YONDER_* settings. One table in table.c drives parsing, help and docs/settings.md. */
 #ifndef RUNTIME_SETTINGS_H
 #define RUNTIME_SETTINGS_H
 
+#include <stdbool.h>
 #include <yonder/types.h>
 
 enum { TRANSPORT_AUTO, TRANSPORT_UCX };
 
+/* Each field is a row of the table, which has its meaning and default. */
 typedef struct {
-    int transport;     /* YONDER_TRANSPORT: auto, ucx */
-    size_t nodes;      /* YONDER_NODES: split each machine's ranks into this many nodes; 1 */
-    size_t heap_limit; /* YONDER_HEAP_LIMIT: bytes a rank may allocate; 0 = what the machine has */
-    bool bind;         /* YONDER_BIND: bind ranks to cores when they fit; on */
-    double spin_seconds; /* YONDER_SPIN_SECONDS: how long a waiter polls before it sleeps; 0.001 */
-    double
-        peer_seconds; /* YONDER_PEER_SECONDS: silence that counts as a cut link; 120, 0 = never */
-    double hang_seconds; /* YONDER_HANG_SECONDS: report a wait this long; 0 = never */
-    bool check;          /* YONDER_CHECK */
-    bool stats;          /* YONDER_STATS */
+    int transport;
+    size_t nodes;
+    size_t heap_limit;
+    bool bind;
+    double spin_seconds;
+    double peer_seconds;
+    double hang_seconds;
+    bool check;
+    bool stats;
 } settings_t;
 
 /* Written by settings_load, before any other thread exists. */
 extern settings_t settings;
 
-/* Reads the environment. `warn` asks for a warning about each unknown YONDER_* name. */
+/* Reads the environment. `warn` asks for a warning about each unknown YONDER_* name. A setting with
+ * a bad value keeps its default, and the error describes the first of them. */
 yd_status_t settings_load(bool warn);
 
 #endif

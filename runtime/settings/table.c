@@ -1,0 +1,32 @@
+/* After a change here, `make settings-page` brings docs/settings.md up to date. */
+#include "runtime/settings/table.h"
+
+settings_t settings;
+
+static const char *const transports[] = {[TRANSPORT_AUTO] = "auto", [TRANSPORT_UCX] = "ucx", NULL};
+
+const setting_t setting_table[] = {
+    {"YONDER_TRANSPORT", SETTING_CHOICE, &settings.transport, "auto",
+     "With auto, ranks of one node use direct shared memory and the others UCX. With ucx, all "
+     "traffic between ranks goes through UCX.",
+     transports},
+    {"YONDER_NODES", SETTING_COUNT, &settings.nodes, "1",
+     "Splits each machine's ranks into this many nodes, which reach each other through UCX."},
+    {"YONDER_HEAP_LIMIT", SETTING_BYTES, &settings.heap_limit, "0",
+     "The most global memory that a rank may allocate. With 0, what the machine has."},
+    {"YONDER_BIND", SETTING_SWITCH, &settings.bind, "on",
+     "Binds ranks to cores when they fit and the launcher hasn't bound them."},
+    {"YONDER_SPIN_SECONDS", SETTING_SECONDS, &settings.spin_seconds, "0.001",
+     "How long a waiting thread polls before it sleeps."},
+    {"YONDER_PEER_SECONDS", SETTING_SECONDS, &settings.peer_seconds, "120",
+     "How long a rank that owes an answer may be silent before its link counts as cut. With 0, "
+     "for ever."},
+    {"YONDER_HANG_SECONDS", SETTING_SECONDS, &settings.hang_seconds, "0",
+     "A call that has waited this long prints what it waits for. With 0, none does."},
+    {"YONDER_CHECK", SETTING_SWITCH, &settings.check, "off",
+     "Looks for misuse, such as overruns, use after free and mismatched collectives, at a cost in "
+     "speed."},
+    {"YONDER_STATS", SETTING_SWITCH, &settings.stats, "off",
+     "Prints counts, bytes and waiting times when the job ends."},
+    {NULL},
+};
