@@ -1,11 +1,15 @@
 /* Finds out who started this process. */
 #include "runtime/base/error.h"
-#include "runtime/boot/source.h"
+#include "runtime/boot/deck.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Up to here, a lookup for each pair of ranks is quicker than a second exchange. */
+enum { FEW_RANKS = 8 };
+
 static const boot_source_t *_Atomic source;
+static int own_rank, job_size;
 
 static int allgather_alone(void *all, const void *mine, size_t bytes, void *user)
 {
@@ -64,7 +68,11 @@ yd_status_t boot_start(const yd_host_t *host, void (*on_death)(int rank), int *r
         return start_hosted(host, rank, size);
     if (getenv("PMIX_NAMESPACE")) {
         status = boot_pmix_start(on_death, rank, size);
-        source = status == YD_OK ? &boot_pmix_source : NULL;
+        if (status == YD_OK) {
+            own_rank = *rank;
+            job_size = *size;
+            source = &boot_pmix_source;
+        }
         return status;
     }
     status = refuse_launcher_without_pmix();
@@ -77,6 +85,7 @@ void boot_stop(void)
 
     if (stopped)
         stopped->stop();
+    boot_deck_drop_all();
 }
 
 yd_status_t boot_exchange(const char *key, const void *data, size_t bytes)
@@ -84,8 +93,19 @@ yd_status_t boot_exchange(const char *key, const void *data, size_t bytes)
     return source->exchange(key, data, bytes);
 }
 
+yd_status_t boot_exchange_cards(const char *key, const void *data, size_t bytes)
+{
+    yd_status_t status = boot_exchange(key, data, bytes);
+
+    if (status != YD_OK || source != &boot_pmix_source || job_size <= FEW_RANKS)
+        return status;
+    return boot_deck_deal(source, key, own_rank, job_size);
+}
+
 yd_status_t boot_lookup(const char *key, int rank, void **data, size_t *bytes)
 {
+    if (boot_deck_lookup(key, rank, data, bytes))
+        return YD_OK;
     return source->lookup(key, rank, data, bytes);
 }
 

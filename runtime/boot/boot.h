@@ -13,10 +13,17 @@ void boot_stop(void);
  * may differ between ranks, and may be 0. */
 yd_status_t boot_exchange(const char *key, const void *data, size_t bytes);
 
+/* The same, for small values of which every rank will look up every one. */
+yd_status_t boot_exchange_cards(const char *key, const void *data, size_t bytes);
+
 /* What `rank` published, in memory that the caller frees. Any one thread at a time. */
 yd_status_t boot_lookup(const char *key, int rank, void **data, size_t *bytes);
 
 /* Asks the launcher to end the job with `status`. It may return. */
 void boot_abort(int status);
+
+/* Gives back the signals that UCX took when it was loaded. It runs by itself before main, in any
+ * program that links it. */
+void boot_reclaim_signals(void);
 
 #endif

@@ -6,10 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Most exchanges fit a slot, and so take one allgather. The length is big-endian, because ranks
- * have not yet compared their byte orders. */
+/* Most exchanges fit a slot, and so take one allgather. */
 typedef struct {
-    unsigned char length[8];
+    boot_length_t length;
     char start[248];
 } slot_t;
 
@@ -24,14 +23,7 @@ typedef struct exchange {
 static yd_host_t host;
 static exchange_t *exchanges;
 
-static size_t slot_length(const slot_t *slot)
-{
-    size_t length = 0;
-
-    for (size_t i = 0; i < sizeof slot->length; i++)
-        length = length << 8 | slot->length[i];
-    return length;
-}
+static size_t slot_length(const slot_t *slot) { return boot_length_decode(&slot->length); }
 
 static size_t rest_length(size_t length)
 {
@@ -71,14 +63,12 @@ static yd_status_t gather_rests(exchange_t *made, const char *data, size_t bytes
 static yd_status_t exchange(const char *key, const void *data, size_t bytes)
 {
     exchange_t *made = must_alloc(sizeof *made);
-    slot_t mine = {0};
+    slot_t mine = {.length = boot_length_encode(bytes)};
 
     *made = (exchange_t){.next = exchanges,
                          .key = must_strdup(key),
                          .slots = must_calloc((size_t)host.size, sizeof mine)};
     exchanges = made;
-    for (size_t i = sizeof mine.length, left = bytes; i-- > 0; left >>= 8)
-        mine.length[i] = (unsigned char)left;
     if (bytes > 0)
         memcpy(mine.start, data, min_size(bytes, sizeof mine.start));
 

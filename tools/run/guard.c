@@ -1,4 +1,5 @@
 /* The process that the user started. */
+#include "runtime/boot/boot.h"
 #include "tools/run/plan.h"
 #include "tools/run/process.h"
 #include "tools/run/run.h"
@@ -83,6 +84,7 @@ static int run_guarded(const plan_t *plan)
     int lifeline[2];
 
     fill_standard_descriptors();
+    boot_reclaim_signals();
     process_take_signals(&signals);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t supervisor = pipe2(lifeline, O_CLOEXEC | O_NONBLOCK) == 0 ? fork() : -1;

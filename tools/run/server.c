@@ -122,8 +122,8 @@ void server_start(const plan_t *plan)
     }
 }
 
-/* This removes the files that ranks asked to have removed. The rest ends with the process. */
-void server_stop(void) { PMIx_server_deregister_nspace(job_name, NULL, NULL); }
+/* All that outlasts the process is the files that ranks asked to have removed. */
+void server_stop(void) { PMIx_server_finalize(); }
 
 char **server_environment(int rank)
 {
