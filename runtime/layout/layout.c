@@ -3,7 +3,8 @@
 
 #include "runtime/base/error.h"
 
-#define MAX_EXTENT ((ptrdiff_t)1 << 40)
+/* More than any address space, and small enough that a few such numbers can be added. */
+#define MAX_EXTENT ((ptrdiff_t)1 << 60)
 
 static COLD yd_status_t refuse_extent(void)
 {

@@ -30,7 +30,8 @@ static inline void layout_contiguous(layout_t *layout, size_t bytes)
 }
 
 /* Checks a layout from a program or from a message. Each block must be a multiple of `element`
- * bytes. YD_ERR_ARG if it is malformed; YD_ERR_BOUNDS if its size or its extent overflows. */
+ * bytes. YD_ERR_ARG if it is malformed; YD_ERR_BOUNDS if its size overflows, or its extent passes
+ * 2^60. */
 yd_status_t layout_init(layout_t *layout, const yd_layout_t *given, size_t element);
 
 /* A position in a layout's stream. */
