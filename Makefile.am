@@ -36,6 +36,8 @@ pkgconfig_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST =
+# What clang-tidy needs, besides AM_CPPFLAGS, for files that have flags of their own.
+LINT_CPPFLAGS = $(MPI_CFLAGS)
 
 include runtime/module.am
 include alloc/module.am
@@ -49,3 +51,7 @@ include tools/module.am
 include examples/module.am
 include packaging/module.am
 include tests/module.am
+
+.PHONY: lint-flags
+lint-flags: config.h
+	@echo $(DEFS) $(AM_CPPFLAGS) $(LINT_CPPFLAGS) $(CPPFLAGS) -std=c11
