@@ -13,6 +13,7 @@ typedef struct {
 } command_t;
 
 static const command_t commands[] = {
+    {"run", run_main, "start a job on this machine"},
     {NULL, NULL, NULL},
 };
 

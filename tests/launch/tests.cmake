@@ -1,1 +1,2 @@
-# The tests of tests/launch.
+yonder_script_test(tests/launch/command_line.sh)
+yonder_script_test(tests/launch/output.sh)

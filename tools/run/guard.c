@@ -1,8 +1,11 @@
-/* The process that the user started. */
+/* `yonder run`: starts a job on this machine, as its PMIx server.
+ *
+ * It is two processes. The guard is the one that the user started; its child, the supervisor, runs
+ * the job. Whichever is killed, the other ends the ranks and removes their files. */
 #include "runtime/boot/boot.h"
+#include "tools/commands.h"
 #include "tools/run/plan.h"
 #include "tools/run/process.h"
-#include "tools/run/run.h"
 #include "tools/run/supervisor.h"
 
 #include <errno.h>

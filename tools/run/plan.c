@@ -1,6 +1,7 @@
 #include "tools/run/plan.h"
 
 #include "runtime/base/error.h"
+#include "tools/commands.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -103,7 +104,7 @@ static bool choose_names(plan_t *plan)
 bool plan_read(plan_t *plan, int argc, char **argv, int *status)
 {
     *plan = (plan_t){.programs = must_calloc((size_t)argc, sizeof *plan->programs)};
-    *status = STATUS_USAGE;
+    *status = EXIT_USAGE;
     for (int start = 1, end = 1; end <= argc; end++) {
         if (end < argc && strcmp(argv[end], ":") != 0)
             continue;

@@ -8,7 +8,6 @@ enum { PLAN_MAX_RANKS = 4096, PLAN_NAME_BYTES = 40, PLAN_PATH_BYTES = 1024 };
 
 /* The launcher's own statuses, as shells and env(1) have them. */
 enum {
-    STATUS_USAGE = 2,
     STATUS_LAUNCHER_FAILED = 125,
     STATUS_NOT_RUNNABLE = 126,
     STATUS_NOT_FOUND = 127,
