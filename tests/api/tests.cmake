@@ -1,1 +1,47 @@
-# The tests of tests/api.
+foreach(topic accumulate atomic bad_input bad_xfer collective contention contiguous inside layout
+        lifetime lock method model/flags notice operation ordering polled progress query reduction
+        request resign team)
+    yonder_test(tests/api/${topic})
+endforeach()
+
+foreach(topic atomic bad_input contiguous)
+    yonder_test(tests/api/exported_${topic} CONFIGS mixed RANKS 3)
+endforeach()
+
+# Each run of the property test has a seed of its own.
+set(seed 0)
+foreach(config IN LISTS ALL_CONFIGS)
+    foreach(ranks 1 2 5)
+        math(EXPR seed "${seed} + 1")
+        yonder_test(tests/api/model/programs CONFIGS ${config} RANKS ${ranks} ARGS ${seed})
+    endforeach()
+endforeach()
+yonder_test(tests/api/model/programs NAME api/model/long ARGS 100 200000 RANKS 2 5 SLOW TIMEOUT 600)
+
+yonder_test(tests/api/large RANKS 2)
+yonder_test(tests/api/large CONFIGS shm RANKS 1)
+yonder_test(tests/api/large NAME api/huge ARGS huge CONFIGS shm tcp RANKS 2 SERIAL TIMEOUT 300)
+yonder_test(tests/api/large NAME api/huge ARGS huge CONFIGS ucxshm RANKS 2 SERIAL SLOW TIMEOUT 300)
+
+yonder_test(tests/api/progress NAME api/idle ARGS idle RANKS 5)
+yonder_test(tests/api/progress NAME api/idle ARGS idle CONFIGS shm tcp RANKS 2)
+
+yonder_test(tests/api/errors RANKS 2)
+yonder_test(tests/api/errors NAME api/fatal ARGS plain RANKS 5 STATUS 1
+            MESSAGE "yonder: rank 4: yd_put: .*null" "printed before the end")
+foreach(mistake other-thread method)
+    yonder_test(tests/api/errors NAME api/fatal-${mistake} ARGS ${mistake} CONFIGS shm RANKS 2
+                STATUS 1 MESSAGE "yonder: rank 1: yd_put: ")
+endforeach()
+yonder_test(tests/api/errors NAME api/fatal-at-target ARGS at-target CONFIGS shm tcp RANKS 2
+            STATUS 1 MESSAGE "yonder: rank 1: .*absent")
+yonder_test(tests/api/errors NAME api/abort ARGS abort CONFIGS mixed RANKS 1 5 STATUS 42
+            MESSAGE "the program gave up" "printed before the end")
+
+yonder_script_test(tests/api/programs/together.sh CONFIGS ${ALL_CONFIGS} RANKS 4)
+
+yonder_unit_test(tests/api/hosted/forked CONFIGS ${ALL_CONFIGS} RANKS 1 2 5)
+yonder_unit_test(tests/api/hosted/forked NAME api/hosted/bad ARGS bad RANKS 1)
+yonder_test(tests/api/hosted/mpi LAUNCHER mpirun NEEDS MPI CONFIGS shm tcp RANKS 3)
+yonder_test(tests/api/hosted/mpi NAME api/hosted/beside-mpi ARGS pmix LAUNCHER mpirun NEEDS MPI
+            CONFIGS mixed RANKS 3)
