@@ -1,2 +1,6 @@
 yonder_script_test(tests/launch/command_line.sh)
 yonder_script_test(tests/launch/output.sh)
+yonder_unit_test(tests/launch/exchange NAME launch/exchange-alone)
+yonder_test(tests/launch/exchange CONFIGS shm RANKS 2 12)
+yonder_unit_test(tests/launch/placement)
+yonder_unit_test(tests/launch/placement NAME launch/placement-memory ARGS memory)
