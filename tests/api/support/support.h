@@ -10,12 +10,21 @@
 #include <string.h>
 #include <yonder.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #define FLAGS(bits) (&(yd_attr_t){.flags = (bits)})
 #define NOTIFY(bits, value) (&(yd_attr_t){.flags = YD_NOTIFY | (bits), .tag = (value)})
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
+
+/* A sanitizer's own memory and time hide the library's. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED true
+#elif defined(__has_feature)
+#define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define SANITIZED false
+#endif
 
 /* Far longer than anything takes, so that only a lost operation meets it. */
 #define PATIENCE_SECONDS 40.0
