@@ -14,6 +14,7 @@ typedef struct {
 
 static const command_t commands[] = {
     {"run", run_main, "start a job on this machine"},
+    {"info", info_main, "show versions, topology, transports and settings"},
     {NULL, NULL, NULL},
 };
 
@@ -32,7 +33,7 @@ static void print_usage(FILE *out)
           out);
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
         print_usage(stderr);
@@ -55,4 +56,14 @@ int main(int argc, char **argv)
             word);
     print_usage(stderr);
     return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || status != EXIT_SUCCESS)
+        return status;
+    fputs("yonder: can't write to standard output, so some of the output is lost.\n", stderr);
+    return EXIT_FAILURE;
 }

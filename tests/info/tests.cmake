@@ -1,0 +1,1 @@
+yonder_script_test(tests/info/command.sh)
