@@ -9,7 +9,7 @@
 yd_status_t info_versions(void)
 {
     const char *jemalloc = "unknown";
-    size_t bytes = sizeof jemalloc;
+    size_t bytes = sizeof(const char *);
     unsigned hwloc = hwloc_get_api_version();
 
     je_mallctl("version", &jemalloc, &bytes, NULL, 0);
