@@ -1,6 +1,5 @@
 /* The entry points of <yonder/memory.h>. */
-#define YD_NO_INLINE
-#include <yonder.h>
+#include "api/entry.h"
 
 #include "alloc/expose.h"
 #include "alloc/local.h"
@@ -13,11 +12,6 @@ static const yd_ptr_t refused = {YD_ABI_REFUSED};
 static yd_status_t check_out(const void *out)
 {
     return out ? YD_OK : ERROR(YD_ERR_ARG, "`out` is NULL. Give the address of a yd_ptr_t.");
-}
-
-static bool is_running(void)
-{
-    return atomic_load_explicit(&job.phase, memory_order_acquire) == JOB_RUNNING;
 }
 
 yd_status_t yd_alloc(yd_team_t team, size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out)
@@ -78,7 +72,7 @@ yd_status_t yd_unexpose(yd_ptr_t ptr)
 
 yd_ptr_t yd_ptr_on(yd_ptr_t symmetric, int rank)
 {
-    if (!is_running() || (unsigned)rank >= (unsigned)job.size ||
+    if (!job_is_running() || (unsigned)rank >= (unsigned)job.size ||
         !(symmetric.bits & YD_ABI_SYMMETRIC))
         return refused;
     return ptr_make(rank, ptr_segment(symmetric), ptr_offset(symmetric));
@@ -99,12 +93,12 @@ void *yd_ptr_local(yd_ptr_t ptr)
 {
     char *address = NULL;
 
-    if (!ptr.bits || !is_running() || segment_check_pointer(ptr) != YD_OK)
+    if (!ptr.bits || !job_is_running() || segment_check_pointer(ptr) != YD_OK)
         return NULL;
     return segment_reach(ptr, 0, 0, &address) == YD_OK ? address : NULL;
 }
 
 yd_ptr_t yd_ptr_global(const void *address)
 {
-    return is_running() ? segment_find_address(address) : (yd_ptr_t){0};
+    return job_is_running() ? segment_find_address(address) : (yd_ptr_t){0};
 }

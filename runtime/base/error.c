@@ -96,12 +96,16 @@ void error_report(const char *call, yd_status_t status, bool always_return)
     compose(mine->last, sizeof mine->last, call, mine->detail);
     if (always_return || status == YD_ERR_TIMEOUT || !error_is_fatal())
         return;
+    /* Lets the launcher report the death itself, with the dead rank's status and not with ours. */
+    if (status == YD_ERR_PEER)
+        nanosleep(&(struct timespec){.tv_nsec = 500 * MILLISECOND}, NULL);
     fprintf(stderr, "%s\n", mine->last);
     error_end_job(EXIT_FAILURE);
 }
 
 void error_set_rank(int rank) { error_rank = rank; }
 void error_set_abort(void (*end_job)(int status)) { job_ender = end_job; }
+yd_error_mode_t error_get_mode(void) { return error_mode; }
 yd_error_mode_t error_set_mode(yd_error_mode_t mode) { return atomic_exchange(&error_mode, mode); }
 
 /* Exit handlers are skipped: they might wait for ranks that are being killed. */

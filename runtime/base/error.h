@@ -39,6 +39,7 @@ _Noreturn void error_end_job(int status);
 
 /* Whether an error on this thread would end the job. */
 bool error_is_fatal(void);
+yd_error_mode_t error_get_mode(void);
 yd_error_mode_t error_set_mode(yd_error_mode_t mode);
 const char *error_last(void);
 extern THREAD_LOCAL unsigned error_return_depth;

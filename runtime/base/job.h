@@ -21,9 +21,14 @@ extern job_t job;
 
 COLD void job_describe_phase(void);
 
+static inline bool job_is_running(void)
+{
+    return atomic_load_explicit(&job.phase, memory_order_acquire) == JOB_RUNNING;
+}
+
 static inline yd_status_t job_check_running(void)
 {
-    if (LIKELY(atomic_load_explicit(&job.phase, memory_order_acquire) == JOB_RUNNING))
+    if (LIKELY(job_is_running()))
         return YD_OK;
     job_describe_phase();
     return YD_ERR_STATE;

@@ -8,7 +8,7 @@
 
 #include <yonder/operation.h>
 
-enum { NODE_MAX_RANKS = 4096, NODE_STRIPES = 64, NODE_BOARD_BYTES = 4 << 20 };
+enum { NODE_MAX_RANKS = 4096, NODE_STRIPES = 64, NODE_BOARD_BYTES = 1 << 20 };
 
 /* A segment as its owner announces it. The owner sets the other fields once, before it first
  * releases `limit`, which only grows. */
@@ -26,7 +26,11 @@ typedef struct {
     atomic_uint bell;
     atomic_bool notices_full;
     atomic_bool dead; /* set by whichever neighbour learns it first */
+    atomic_bool left; /* it has finalized, so its exit is no death */
     int pid, pipe_fd; /* set before start-up's last exchange */
+
+    /* How many of the program's threads are polling in a wait. It changes often. */
+    alignas(CACHE_PAIR) atomic_uint spinning;
 
     /* A neighbour sets its bit, then releases the count, when it first writes to this rank. */
     alignas(CACHE_PAIR) atomic_uint caller_count;
@@ -51,8 +55,15 @@ typedef struct {
 
 extern node_t node;
 
-/* Collective, during start-up. */
-yd_status_t node_start(void);
+/* How a node's first rank tells the others where the memory is. */
+typedef struct {
+    int32_t pid, fd;
+} node_key_t;
+
+/* During start-up, every rank makes an empty file and publishes its key. Each then joins the file
+ * of its node's first rank, and one more exchange follows before any reads another's part. */
+yd_status_t node_prepare(node_key_t *mine);
+yd_status_t node_join(node_key_t first);
 void node_stop(void);
 
 /* The index of a rank of this node. */

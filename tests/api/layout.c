@@ -2,7 +2,7 @@
 #include "tests/api/support/shape.h"
 
 /* Bytes on each side of the base, which is enough for every shape here. */
-static const size_t reach = 768 * KIB;
+static const size_t reach = 800 * KIB;
 
 static region_t region;
 static char *model, *source, *seen, *stream;

@@ -1,0 +1,155 @@
+/* The entry points of <yonder/completion.h> that flush, order and poll. */
+#include "api/entry.h"
+
+#include "runtime/notice/watch.h"
+#include "runtime/stream/flush.h"
+#include "runtime/transfer/transfer.h"
+
+static yd_status_t flush(const char *call, int rank)
+{
+    engine_lock();
+    yd_status_t status = flush_now(rank, call);
+    engine_unlock();
+    return status;
+}
+
+yd_status_t yd_flush(int rank)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK)
+        status = job_check_rank(rank);
+    return error_finish(__func__, status == YD_OK ? flush(__func__, rank) : status);
+}
+
+yd_status_t yd_flush_all(void)
+{
+    yd_status_t status = job_check_running();
+    return error_finish(__func__, status == YD_OK ? flush(__func__, YD_ANY_RANK) : status);
+}
+
+static void fence(int rank)
+{
+    engine_lock();
+    flush_fence(rank);
+    engine_unlock();
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+yd_status_t yd_fence(int rank)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK && rank != YD_ANY_RANK)
+        status = job_check_rank(rank);
+    if (status == YD_OK)
+        fence(rank);
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_unordered_begin(void)
+{
+    yd_status_t status = job_check_running();
+
+    transfer_unordered_depth += status == YD_OK;
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_unordered_end(void)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK && !transfer_unordered_depth)
+        status = ERROR(YD_ERR_STATE, "this thread has no unordered epoch. Call yd_unordered_begin "
+                                     "first.");
+    if (status == YD_OK && --transfer_unordered_depth == 0)
+        fence(YD_ANY_RANK);
+    return error_finish(__func__, status);
+}
+
+void yd_membar(void) { atomic_thread_fence(memory_order_seq_cst); }
+
+static yd_status_t read_condition(condition_t *condition, const void *value, yd_type_t type)
+{
+    operation_t operation;
+    uint64_t aligned;
+
+    if (!condition->word || !value)
+        return entry_check_given(NULL, value ? "word" : "value");
+    if (operation_builtin(&operation, type, YD_XOR) != YD_OK)
+        return ERROR(YD_ERR_ARG, "%s is no integer type. Wait on an integer.", type_name(type));
+    if ((unsigned)condition->compare > YD_GE)
+        return ERROR(YD_ERR_ARG, "%d is not a comparison. Use one from YD_EQ to YD_GE.",
+                     (int)condition->compare);
+    if ((uintptr_t)condition->word % operation.element)
+        return ERROR(YD_ERR_ARG, "the word at %p is misaligned. Align it to %zu bytes.",
+                     condition->word, operation.element);
+    memcpy(&aligned, value, operation.element);
+    condition->bytes = operation.element;
+    condition->is_signed =
+        type == YD_INT8 || type == YD_INT16 || type == YD_INT32 || type == YD_INT64;
+    condition->value = watch_read(&aligned, condition->bytes, condition->is_signed);
+    return YD_OK;
+}
+
+yd_status_t yd_wait_until(const void *word, yd_compare_t compare, const void *value, yd_type_t type,
+                          yd_req_t *req)
+{
+    condition_t condition = {.word = word, .compare = compare};
+    yd_status_t status = entry_begin(req);
+    request_t local;
+
+    if (status == YD_OK)
+        status = read_condition(&condition, value, type);
+    if (status != YD_OK || watch_is_met(&condition) ||
+        (!req && (status = wait_check_allowed()) != YD_OK))
+        return error_finish(__func__, status);
+    engine_lock();
+    request_t *request = request_begin(&local, req, __func__);
+
+    watch_start(&condition, request);
+    status = request_conclude(request, req);
+    engine_unlock();
+    return error_finish(__func__, status);
+}
+
+/* What this thread's last yd_poll knew of. The progress thread may have served, since then, the
+ * very thing that the program is about to wait for. */
+static THREAD_LOCAL uint64_t events_seen;
+
+static bool has_news(void *unused)
+{
+    (void)unused;
+    return engine.events != events_seen;
+}
+
+static void describe_news(void *unused, text_t *text)
+{
+    (void)unused;
+    text_add(text, "any message");
+}
+
+yd_status_t yd_poll(double seconds)
+{
+    wait_t wait = {__func__, has_news, describe_news, NULL, 0};
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK && seconds != 0)
+        status = wait_deadline(seconds, &wait.deadline);
+    if (status != YD_OK || engine_in_method)
+        return error_finish(__func__, status);
+    engine_lock();
+    bool served = wait_test();
+
+    if (!served && seconds != 0) {
+        served = true;
+        /* The progress thread's news may be a polled method, which only this thread can run. */
+        if (wait_until_over(&wait) == YD_OK)
+            wait_test();
+    }
+    events_seen = engine.events;
+    engine_unlock();
+    if (!served)
+        wait_be_polite();
+    return YD_OK;
+}

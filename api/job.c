@@ -1,0 +1,130 @@
+/* The entry points of <yonder/job.h>. */
+#include "api/entry.h"
+
+#include "alloc/alloc.h"
+#include "config.h"
+#include "rmi/rmi.h"
+#include "rmi/user_op.h"
+#include "runtime/collective/team.h"
+#include "runtime/start/start.h"
+#include "runtime/stream/peer.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+static pthread_mutex_t life = PTHREAD_MUTEX_INITIALIZER;
+static size_t users; /* guarded by `life` */
+
+static yd_status_t start_layers(void)
+{
+    rmi_start();
+    return alloc_start();
+}
+
+static void stop_layers(void)
+{
+    for (uint32_t i = 0; i < teams.room; i++)
+        if (teams.slots[i].object)
+            alloc_team_release(teams.slots[i].object);
+    alloc_stop();
+    rmi_stop();
+    user_ops_stop();
+}
+
+static yd_status_t join(const yd_host_t *host)
+{
+    static const upper_layers_t layers = {start_layers, stop_layers, user_op_find};
+
+    if (job.phase == JOB_NEW)
+        return runtime_start(host, &layers);
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK && host && (host->rank != job.rank || host->size != job.size))
+        return ERROR(YD_ERR_MISMATCH,
+                     "Yonder already runs as rank %d of %d, and the host says rank %d of %d. Start "
+                     "it on the same ranks everywhere.",
+                     job.rank, job.size, host->rank, host->size);
+    return status;
+}
+
+static yd_status_t init(const yd_host_t *host)
+{
+    yd_status_t status = wait_check_allowed();
+
+    if (status != YD_OK)
+        return status;
+    pthread_mutex_lock(&life);
+    status = join(host);
+    users += status == YD_OK;
+    pthread_mutex_unlock(&life);
+    return status;
+}
+
+yd_status_t yd_init(void) { return error_finish(__func__, init(NULL)); }
+
+yd_status_t yd_init_hosted(const yd_host_t *host)
+{
+    yd_status_t status = entry_check_given(host, "host");
+    return error_finish(__func__, status == YD_OK ? init(host) : status);
+}
+
+static yd_status_t leave(bool resign)
+{
+    yd_status_t status = wait_check_allowed();
+
+    if (status != YD_OK)
+        return status;
+    pthread_mutex_lock(&life);
+    status = job_check_running();
+    if (status == YD_OK && resign)
+        status = runtime_resign();
+    else if (status == YD_OK && --users == 0)
+        status = runtime_finalize();
+    pthread_mutex_unlock(&life);
+    return status;
+}
+
+yd_status_t yd_finalize(void) { return error_finish(__func__, leave(false)); }
+yd_status_t yd_resign(void) { return error_finish(__func__, leave(true)); }
+
+void yd_abort(int status, const char *message)
+{
+    if (message && job.phase != JOB_NEW)
+        fprintf(stderr, "yonder: rank %d: %s\n", job.rank, message);
+    else if (message)
+        fprintf(stderr, "yonder: %s\n", message);
+    error_end_job(status);
+}
+
+int yd_rank(void) { return job_is_running() ? job.rank : -1; }
+int yd_size(void) { return job_is_running() ? job.size : 0; }
+
+yd_status_t yd_rank_place(int rank, yd_place_t *out)
+{
+    yd_status_t status = entry_begin_with(out, "out");
+
+    if (status == YD_OK)
+        status = job_check_rank(rank);
+    if (status == YD_OK)
+        *out = (yd_place_t){.node = job.node_of[rank], .machine = job.machine_of[rank]};
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_dead_ranks(int *ranks, size_t room, size_t *count)
+{
+    yd_status_t status = entry_begin_with(count, "count");
+
+    if (status == YD_OK && room)
+        status = entry_check_given(ranks, "ranks");
+    if (status != YD_OK)
+        return error_finish(__func__, status);
+    *count = 0;
+    engine_lock();
+    for (int rank = 0; peers.dead_count && rank < job.size; rank++)
+        if (peer_is_mourned(rank) && (*count)++ < room)
+            ranks[*count - 1] = rank;
+    engine_unlock();
+    return YD_OK;
+}
+
+const char *yd_version(void) { return PACKAGE_VERSION; }

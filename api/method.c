@@ -1,0 +1,122 @@
+/* The entry points of <yonder/method.h>. */
+#include "api/describe.h"
+
+#include "rmi/invoke.h"
+#include "runtime/transfer/message.h"
+
+static yd_status_t check_method_attr(const yd_method_attr_t *attr)
+{
+    if (!attr || !((attr->flags & ~(uint32_t)YD_METHOD_POLLED) | attr->reserved[0] |
+                   attr->reserved[1] | attr->reserved[2]))
+        return YD_OK;
+    return ERROR(YD_ERR_ARG,
+                 "the attributes have an unknown flag in %#x, or reserved fields that aren't zero. "
+                 "Zero the struct before filling it in.",
+                 attr->flags);
+}
+
+yd_status_t yd_method_register(const char *name, yd_method_fn *fn, void *user,
+                               const yd_method_attr_t *attr, yd_method_t *out)
+{
+    yd_status_t status = entry_begin_with(out, "out");
+    const method_t *method;
+
+    if (status == YD_OK)
+        status = check_method_attr(attr);
+    if (status != YD_OK)
+        return error_finish(__func__, status);
+    engine_lock();
+    status = registry_add(name, fn, user, attr && attr->flags & YD_METHOD_POLLED, &method);
+    if (status == YD_OK)
+        *out = (yd_method_t)(uintptr_t)method->handle;
+    engine_unlock();
+    return error_finish(__func__, status);
+}
+
+static bool try_short_cut(int rank, yd_method_t handle, const void *args, size_t bytes)
+{
+    engine_lock();
+    const method_t *method = handle_find(&method_handles, (uintptr_t)handle);
+    bool sent = method && message_try_send(rank, method->identity, args, bytes);
+
+    engine_unlock();
+    return sent;
+}
+
+/* Apart, so that the short cut doesn't pay for its frame. */
+__attribute__((noinline)) static yd_status_t send(int rank, yd_method_t method, const void *args,
+                                                  size_t bytes, const yd_attr_t *attr,
+                                                  yd_req_t *req)
+{
+    transfer_t transfer;
+    yd_status_t status = describe_begin(&transfer, "yd_send", YD_XFER_SEND, attr, req);
+
+    transfer.rank = rank;
+    transfer.source = args;
+    transfer.total = bytes;
+    if (status == YD_OK)
+        status = describe_run_method(&transfer, method, req);
+    return describe_finish(transfer.call, attr, status);
+}
+
+yd_status_t yd_send(int rank, yd_method_t method, const void *args, size_t bytes,
+                    const yd_attr_t *attr, yd_req_t *req)
+{
+    if (!describe_is_plain(args, bytes, flags_of(attr)) ||
+        !try_short_cut(rank, method, args, bytes))
+        return send(rank, method, args, bytes, attr, req);
+    if (req)
+        *req = NULL;
+    return YD_OK;
+}
+
+yd_status_t yd_call(int rank, yd_method_t method, const void *args, size_t bytes, void *reply,
+                    size_t *reply_bytes, const yd_attr_t *attr, yd_req_t *req)
+{
+    transfer_t transfer;
+    yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_CALL, attr, req);
+
+    transfer.rank = rank;
+    transfer.source = args;
+    transfer.total = bytes;
+    transfer.result = reply;
+    transfer.reply_bytes = reply_bytes;
+    transfer.reply_room = reply_bytes ? *reply_bytes : 0;
+    if (status == YD_OK)
+        status = describe_run_method(&transfer, method, req);
+    return describe_finish(__func__, attr, status);
+}
+
+yd_status_t yd_reply(yd_call_t *call, const void *data, size_t bytes)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK)
+        status = entry_check_buffer(data, bytes, "data");
+    if (status == YD_OK) {
+        engine_lock();
+        status = invoke_reply(call, data, bytes);
+        engine_unlock();
+    }
+    return error_finish(__func__, status);
+}
+
+yd_status_t yd_call_keep(yd_call_t *call)
+{
+    yd_status_t status = job_check_running();
+
+    if (status == YD_OK) {
+        engine_lock();
+        status = invoke_keep(call);
+        engine_unlock();
+    }
+    return error_finish(__func__, status);
+}
+
+int yd_call_source(const yd_call_t *call)
+{
+    engine_lock();
+    int source = job_is_running() ? invoke_source(call) : -1;
+    engine_unlock();
+    return source;
+}

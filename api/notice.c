@@ -1,0 +1,83 @@
+/* The entry points of <yonder/notice.h>. */
+#include "api/entry.h"
+
+#include "runtime/notice/notice.h"
+
+#include <string.h>
+
+static yd_status_t check_source(int source)
+{
+    return source == YD_ANY_RANK ? YD_OK : job_check_rank(source);
+}
+
+/* With the lock. */
+static yd_status_t take(const char *call, take_t *wish, yd_req_t *req)
+{
+    request_t local;
+
+    /* A method can't wait, and must take all or none. */
+    if (UNLIKELY(engine_in_method) && !req &&
+        (wish->count > 1 || (wish->count && !notice_peek(wish->source, wish->tag))))
+        return wait_check_allowed();
+    wish->taken = notice_take_ready(wish->source, wish->tag, wish->count, wish->out);
+    if (wish->taken == wish->count)
+        return YD_OK;
+    request_t *request = request_begin(&local, req, call);
+
+    wish->request = request;
+    wish->allocated = req;
+    notice_post(req ? memcpy(must_alloc(sizeof *wish), wish, sizeof *wish) : wish);
+    return request_conclude(request, req);
+}
+
+static yd_status_t check_and_take(const char *call, int source, uint64_t tag, size_t count,
+                                  yd_notice_t *out, yd_req_t *req)
+{
+    yd_status_t status = entry_begin(req);
+    take_t wish;
+
+    if (status == YD_OK)
+        status = check_source(source);
+    if (status == YD_OK) {
+        wish.source = source;
+        wish.tag = tag;
+        wish.count = count;
+        wish.out = out;
+        engine_lock();
+        status = take(call, &wish, req);
+        engine_unlock();
+    }
+    return error_finish(call, status);
+}
+
+yd_status_t yd_notice_take(int source, uint64_t tag, yd_notice_t *out, yd_req_t *req)
+{
+    return check_and_take(__func__, source, tag, 1, out, req);
+}
+
+yd_status_t yd_notice_take_many(int source, uint64_t tag, size_t count, yd_notice_t *out,
+                                yd_req_t *req)
+{
+    return check_and_take(__func__, source, tag, count, out, req);
+}
+
+yd_status_t yd_notice_probe(int source, uint64_t tag, yd_notice_t *out, bool *found)
+{
+    yd_status_t status = entry_begin_with(found, "found");
+
+    if (status == YD_OK)
+        status = check_source(source);
+    if (status != YD_OK)
+        return error_finish(__func__, status);
+    engine_lock();
+    wait_test();
+    const yd_notice_t *notice = notice_peek(source, tag);
+
+    *found = notice;
+    if (notice && out)
+        *out = *notice;
+    engine_unlock();
+    if (!*found)
+        wait_be_polite();
+    return YD_OK;
+}

@@ -1,0 +1,235 @@
+/* The entry points of <yonder/completion.h> that take requests. */
+#include "api/entry.h"
+
+#include "runtime/engine/request.h"
+
+#include <stdlib.h>
+
+/* The program's requests, all of which have been checked. */
+typedef struct {
+    yd_req_t *reqs;
+    size_t count;
+    size_t at; /* where the last search stopped */
+} batch_t;
+
+typedef struct {
+    bool waits; /* or else only tests */
+    double seconds;
+} patience_t;
+
+static request_t *request_at(const batch_t *batch, size_t i)
+{
+    request_t *request = NULL;
+
+    if (batch->reqs[i])
+        request_find(batch->reqs[i], &request);
+    return request;
+}
+
+static yd_status_t check_handles(const batch_t *batch)
+{
+    yd_status_t status = YD_OK;
+    request_t *request;
+
+    for (size_t i = 0; i < batch->count && status == YD_OK; i++)
+        if (batch->reqs[i])
+            status = request_find(batch->reqs[i], &request);
+    return status;
+}
+
+static bool all_are_done(void *subject)
+{
+    batch_t *batch = subject;
+
+    for (; batch->at < batch->count; batch->at++) {
+        const request_t *request = request_at(batch, batch->at);
+
+        if (request && !request->done)
+            return false;
+    }
+    return true;
+}
+
+/* Also true if all are NULL; then `at` is the count. */
+static bool any_is_done(void *subject)
+{
+    batch_t *batch = subject;
+    bool pending = false;
+
+    for (batch->at = 0; batch->at < batch->count; batch->at++) {
+        const request_t *request = request_at(batch, batch->at);
+
+        if (request && request->done)
+            return true;
+        pending |= request != NULL;
+    }
+    return !pending;
+}
+
+static void describe_batch(void *subject, text_t *text)
+{
+    const batch_t *batch = subject;
+    request_t *first = NULL;
+    size_t pending = 0;
+
+    for (size_t i = 0; i < batch->count; i++) {
+        request_t *request = request_at(batch, i);
+
+        if (request && !request->done && pending++ == 0)
+            first = request;
+    }
+    if (first)
+        request_describe(first, text);
+    if (pending > 1)
+        text_add(text, ", and %zu more requests", pending - 1);
+}
+
+/* With the lock. A test that finds nothing is YD_OK too. */
+static yd_status_t await(const char *call, batch_t *batch, bool (*is_over)(void *),
+                         patience_t patience)
+{
+    wait_t wait = {call, is_over, describe_batch, batch, 0};
+    yd_status_t status = check_handles(batch);
+
+    if (status == YD_OK && patience.waits)
+        status = wait_deadline(patience.seconds, &wait.deadline);
+    if (status == YD_OK && patience.waits)
+        return wait_until_over(&wait);
+    if (status == YD_OK && !is_over(batch)) {
+        wait_test();
+        is_over(batch);
+    }
+    return status;
+}
+
+/* The first error wins, even over a time-out. */
+static yd_status_t release_done(const batch_t *batch, yd_status_t waited, bool *all)
+{
+    char *detail = waited == YD_OK ? NULL : must_strdup(error_detail());
+    yd_status_t status = waited;
+
+    *all = true;
+    for (size_t i = 0; i < batch->count; i++) {
+        request_t *request = request_at(batch, i);
+        yd_status_t outcome = YD_OK;
+
+        if (request && request->done)
+            outcome = request_release(request, &batch->reqs[i]);
+        else if (!request)
+            batch->reqs[i] = NULL; /* it was listed twice */
+        *all &= !batch->reqs[i];
+        if (outcome != YD_OK && (status == YD_OK || status == YD_ERR_TIMEOUT)) {
+            free(detail);
+            detail = must_strdup(error_detail());
+            status = outcome;
+        }
+    }
+    if (detail)
+        error_describe("%s", detail);
+    free(detail);
+    return status;
+}
+
+static yd_status_t begin(const batch_t *batch, const void *out, const char *name)
+{
+    yd_status_t status = entry_begin_with(out, name);
+    return status == YD_OK && batch->count ? entry_check_given(batch->reqs, "req") : status;
+}
+
+static yd_status_t complete_all(const char *call, batch_t batch, patience_t patience, bool *done)
+{
+    yd_status_t status = begin(&batch, done, "done");
+
+    if (status != YD_OK)
+        return error_finish(call, status);
+    *done = false;
+    engine_lock();
+    status = await(call, &batch, all_are_done, patience);
+    if (status == YD_OK || status == YD_ERR_TIMEOUT)
+        status = release_done(&batch, status, done);
+    engine_unlock();
+    if (!*done)
+        wait_be_polite();
+    return error_finish(call, status);
+}
+
+static yd_status_t complete_any(const char *call, batch_t batch, patience_t patience, size_t *index)
+{
+    yd_status_t status = begin(&batch, index, "index");
+
+    if (status != YD_OK)
+        return error_finish(call, status);
+    engine_lock();
+    status = await(call, &batch, any_is_done, patience);
+    *index = status == YD_OK ? batch.at : batch.count;
+    if (*index < batch.count)
+        status = request_release(request_at(&batch, *index), &batch.reqs[*index]);
+    engine_unlock();
+    if (*index == batch.count)
+        wait_be_polite();
+    return error_finish(call, status);
+}
+
+yd_status_t yd_test(yd_req_t *req, bool *done)
+{
+    return complete_all(__func__, (batch_t){req, 1, 0}, (patience_t){false, 0}, done);
+}
+
+yd_status_t yd_wait(yd_req_t *req)
+{
+    return complete_all(__func__, (batch_t){req, 1, 0}, (patience_t){true, YD_FOREVER}, &(bool){0});
+}
+
+yd_status_t yd_wait_for(yd_req_t *req, double seconds)
+{
+    return complete_all(__func__, (batch_t){req, 1, 0}, (patience_t){true, seconds}, &(bool){0});
+}
+
+yd_status_t yd_test_all(yd_req_t *reqs, size_t count, bool *done)
+{
+    return complete_all(__func__, (batch_t){reqs, count, 0}, (patience_t){false, 0}, done);
+}
+
+yd_status_t yd_wait_all(yd_req_t *reqs, size_t count, double seconds)
+{
+    return complete_all(__func__, (batch_t){reqs, count, 0}, (patience_t){true, seconds},
+                        &(bool){0});
+}
+
+yd_status_t yd_test_any(yd_req_t *reqs, size_t count, size_t *index)
+{
+    return complete_any(__func__, (batch_t){reqs, count, 0}, (patience_t){false, 0}, index);
+}
+
+yd_status_t yd_wait_any(yd_req_t *reqs, size_t count, size_t *index, double seconds)
+{
+    return complete_any(__func__, (batch_t){reqs, count, 0}, (patience_t){true, seconds}, index);
+}
+
+static yd_status_t cancel(yd_req_t *req, size_t *taken)
+{
+    request_t *request;
+    yd_status_t status = request_find(*req, &request);
+
+    if (status != YD_OK)
+        return status;
+    if (!request->kind->cancel)
+        return ERROR(YD_ERR_ARG, "a request of %s can't be cancelled. Wait for it.", request->call);
+    size_t units = request->done ? request->units : request->kind->cancel(request->owner);
+
+    if (taken)
+        *taken = units;
+    return request_release(request, req);
+}
+
+yd_status_t yd_cancel(yd_req_t *req, size_t *taken)
+{
+    yd_status_t status = entry_begin_with(req, "req");
+
+    if (status == YD_OK) {
+        engine_lock();
+        status = cancel(req, taken);
+        engine_unlock();
+    }
+    return error_finish(__func__, status);
+}

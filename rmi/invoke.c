@@ -1,0 +1,126 @@
+#include "rmi/invoke.h"
+
+#include "runtime/notice/notice.h"
+#include "runtime/stream/answer.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    int source;
+    uint64_t token; /* 0 for a one-way method */
+    size_t room;
+    bool answered, kept;
+} call_t;
+
+static handles_t calls;
+/* The call of the method that is running. One that is kept moves to the heap when it returns. */
+static call_t running;
+
+static void send_reply(call_t *call, const void *data, size_t bytes)
+{
+    peer_t *peer = peer_get(call->source);
+
+    call->answered = true;
+    if (!call->token)
+        return;
+    if (bytes > call->room) {
+        answer_too_large(peer, call->token, bytes);
+    } else if (bytes <= peer->transport->batch_bytes && errand_lane_is_clear(peer)) {
+        outbox_add(peer,
+                   &(record_t){.header = {.kind = RECORD_ANSWER, .bytes = (uint32_t)bytes},
+                               .subject = call->token},
+                   data);
+    } else {
+        answer_stream(peer, call->token, data, bytes, true);
+    }
+    outbox_dispatch(peer, true);
+}
+
+static void run_unlocked(const invocation_t *invocation, uint64_t handle, const void *args)
+{
+    unsigned return_depth = error_return_depth;
+    yd_method_fn *fn = invocation->method->fn;
+    void *user = invocation->method->user;
+
+    peers.method_running = true;
+    peers_publish();
+    wait_pause();
+    engine_unlock();
+
+    error_return_depth = 0;
+    engine_in_method = true;
+    fn((yd_call_t *)(uintptr_t)handle, args, invocation->bytes, user);
+    engine_in_method = false;
+    error_return_depth = return_depth;
+
+    engine_lock();
+    wait_resume();
+    peers.method_running = false;
+    peers_publish();
+}
+
+void invoke(const invocation_t *invocation, const void *args)
+{
+    uint64_t handle = handle_new(&calls, &running);
+
+    running = (call_t){invocation->source, invocation->is_call ? invocation->token : 0,
+                       invocation->room, false, false};
+    run_unlocked(invocation, handle, args);
+    if (running.kept && !running.answered) {
+        calls.slots[(uint32_t)handle].object =
+            memcpy(must_alloc(sizeof running), &running, sizeof running);
+    } else {
+        handle_drop(&calls, handle);
+    }
+    if (invocation->notifies)
+        notice_deliver(&(yd_notice_t){invocation->source, invocation->tag, {0}, invocation->bytes});
+    if (invocation->token && !(invocation->is_call && (running.answered || running.kept)))
+        answer_token(peer_get(invocation->source), invocation->token);
+}
+
+static yd_status_t find_unanswered(const yd_call_t *handle, call_t **call)
+{
+    *call = handle_find(&calls, (uintptr_t)handle);
+    if (!*call)
+        return ERROR(YD_ERR_ARG,
+                     "%p is not a call that awaits a reply. To answer after a method has returned, "
+                     "use yd_call_keep, and answer once.",
+                     (const void *)handle);
+    if ((*call)->answered)
+        return ERROR(YD_ERR_ARG, "the call from rank %d has been answered. Answer once.",
+                     (*call)->source);
+    return YD_OK;
+}
+
+yd_status_t invoke_reply(const yd_call_t *handle, const void *data, size_t bytes)
+{
+    call_t *call;
+    yd_status_t status = find_unanswered(handle, &call);
+
+    if (status != YD_OK)
+        return status;
+    send_reply(call, data, bytes);
+    if (call != &running) {
+        handle_drop(&calls, (uintptr_t)handle);
+        free(call);
+    }
+    return YD_OK;
+}
+
+yd_status_t invoke_keep(const yd_call_t *handle)
+{
+    call_t *call;
+    yd_status_t status = find_unanswered(handle, &call);
+
+    if (status == YD_OK)
+        call->kept = true;
+    return status;
+}
+
+int invoke_source(const yd_call_t *handle)
+{
+    const call_t *call = handle_find(&calls, (uintptr_t)handle);
+    return call ? call->source : -1;
+}
+
+void invoke_stop(void) { handles_clear(&calls, free); }

@@ -1,0 +1,88 @@
+#include "runtime/collective/ballot.h"
+
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define USER_OPERATION ((uint32_t)1 << 31)
+
+uint32_t ballot_name_operation(const operation_t *operation)
+{
+    if (operation->fn)
+        return USER_OPERATION | (uint32_t)(operation->identity + operation->element);
+    return (uint32_t)operation->type << 8 | (uint32_t)operation->op;
+}
+
+/* A barrier matches yd_complete, since it only waits for less. */
+static bool agree(const intent_t *a, const intent_t *b)
+{
+    return (a->kind == b->kind || (a->kind | b->kind) == COLLECTIVE_COMPLETE) &&
+           a->count == b->count && a->root == b->root && a->operation == b->operation;
+}
+
+void ballot_fold(void *inout, const void *in, size_t count, void *rule)
+{
+    const tally_rule_t *data = rule;
+    const ballot_t *higher = in;
+    ballot_t *ballot = inout;
+
+    (void)count;
+    if (UNLIKELY(!ballot_passed(ballot)))
+        return;
+    if (UNLIKELY(!ballot_passed(higher))) {
+        ballot->intent = higher->intent;
+        memcpy(ballot->data, higher->data, sizeof(intent_t));
+    } else if (UNLIKELY(!agree(&ballot->intent, &higher->intent))) {
+        ballot->intent.clash = true;
+        memcpy(ballot->data, &higher->intent, sizeof(intent_t));
+    } else if (data->bytes) {
+        /* Two members may agree with each other and not with this one, whose rule this is. Their
+         * data is then garbage, which a later clash discards. */
+        apply_combine(data->operation, ballot->data, higher->data,
+                      data->bytes / data->operation->element);
+    }
+}
+
+static void describe_intent(text_t *text, const intent_t *intent)
+{
+    static const char *const calls[COLLECTIVE_KINDS] = {
+        "yd_barrier",    "yd_complete",    "yd_broadcast", "yd_reduce",  "yd_allreduce",
+        "yd_scan",       "yd_allgather",   "yd_alltoall",  "yd_alloc",   "yd_free",
+        "yd_team_split", "yd_team_create", "yd_team_free", "yd_finalize"};
+    unsigned kind = intent->kind;
+    bool reduces = kind >= COLLECTIVE_REDUCE && kind <= COLLECTIVE_SCAN;
+
+    text_add(text, "rank %d is in %s", intent->rank, kind < COLLECTIVE_KINDS ? calls[kind] : "?");
+    if (kind < COLLECTIVE_BROADCAST || kind > COLLECTIVE_ALLTOALL || intent->verdict != YD_OK)
+        return;
+    text_add(text, " of %" PRIu64 " %s", intent->count, reduces ? "elements" : "bytes");
+    if (reduces && intent->operation & USER_OPERATION)
+        text_add(text, " with the user-defined operation %#x", intent->operation);
+    else if (reduces)
+        text_add(text, " of %s with %s", type_name((yd_type_t)(intent->operation >> 8)),
+                 op_name((yd_op_t)(intent->operation & 0xff)));
+    if (kind == COLLECTIVE_BROADCAST || kind == COLLECTIVE_REDUCE)
+        text_add(text, " at root %d", intent->root);
+}
+
+yd_status_t ballot_explain(const ballot_t *ballot)
+{
+    yd_status_t verdict = ballot->intent.verdict;
+    text_t text = {0};
+    intent_t other;
+
+    describe_intent(&text, &ballot->intent);
+    if (verdict == YD_ERR_NOMEM)
+        return ERROR(verdict, "%s, and has no memory for it. Ask for less.", text.chars);
+    if (verdict != YD_OK)
+        return ERROR(verdict == YD_ERR_ARG || verdict == YD_ERR_BOUNDS ? YD_ERR_MISMATCH : verdict,
+                     "%s, which has failed there. See that rank's message.", text.chars);
+    memcpy(&other, ballot->data, sizeof other);
+    text_add(&text, ", but ");
+    describe_intent(&text, &other);
+    return ERROR(YD_ERR_MISMATCH,
+                 "%s. Every member must make the same collective calls, in the same order.",
+                 text.chars);
+}

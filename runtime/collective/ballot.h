@@ -1,0 +1,68 @@
+/* Every collective begins with a reduction of ballots, which compares the members' arguments. Small
+ * data rides in the ballot, so that a barrier or a short reduction needs nothing more. */
+#ifndef RUNTIME_BALLOT_H
+#define RUNTIME_BALLOT_H
+
+#include "runtime/apply/apply.h"
+#include "runtime/base/base.h"
+
+typedef enum {
+    COLLECTIVE_BARRIER,
+    COLLECTIVE_COMPLETE,
+    COLLECTIVE_BROADCAST,
+    COLLECTIVE_REDUCE,
+    COLLECTIVE_ALLREDUCE,
+    COLLECTIVE_SCAN,
+    COLLECTIVE_ALLGATHER,
+    COLLECTIVE_ALLTOALL,
+    COLLECTIVE_ALLOC,
+    COLLECTIVE_FREE,
+    COLLECTIVE_TEAM_SPLIT,
+    COLLECTIVE_TEAM_CREATE,
+    COLLECTIVE_TEAM_FREE,
+    COLLECTIVE_FINALIZE,
+    COLLECTIVE_KINDS
+} collective_kind_t;
+
+/* What a member is doing. */
+typedef struct {
+    uint64_t count;
+    int32_t root;
+    uint32_t operation;
+    int32_t rank; /* in the world */
+    uint8_t kind;
+    uint8_t verdict; /* its own error, if it has one */
+    bool clash;      /* the data is the intent of a member that differs */
+} intent_t;
+
+enum { BALLOT_BYTES = 256, BALLOT_HEAD_BYTES = 32 };
+enum { BALLOT_DATA_BYTES = BALLOT_BYTES - BALLOT_HEAD_BYTES };
+
+typedef struct {
+    uint32_t sequence; /* the board's */
+    intent_t intent;
+    alignas(16) char data[BALLOT_DATA_BYTES];
+} ballot_t;
+
+_Static_assert(sizeof(ballot_t) == BALLOT_BYTES, "32 bytes of data share the head's cache line");
+
+/* How ballots' data combine. */
+typedef struct {
+    const operation_t *operation;
+    size_t bytes;
+} tally_rule_t;
+
+uint32_t ballot_name_operation(const operation_t *operation);
+
+/* Folds a higher rank's ballot into `inout`. It is a yd_op_fn whose `user` is the rule. */
+void ballot_fold(void *inout, const void *in, size_t count, void *rule);
+
+static inline bool ballot_passed(const ballot_t *ballot)
+{
+    return ballot->intent.verdict == YD_OK && !ballot->intent.clash;
+}
+
+/* The error of a ballot that hasn't passed. */
+COLD yd_status_t ballot_explain(const ballot_t *ballot);
+
+#endif

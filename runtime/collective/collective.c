@@ -1,0 +1,280 @@
+/* Starting a collective, queueing it in its team, and ending it. */
+#include "runtime/collective/collective.h"
+
+#include "runtime/collective/state.h"
+
+#include <stdlib.h>
+
+/* A rank that dies just after a collective has done its part, and the others can still finish. */
+#define GRACE (200 * MILLISECOND)
+
+static bool is_reduction(collective_kind_t does)
+{
+    return does == COLLECTIVE_REDUCE || does == COLLECTIVE_ALLREDUCE;
+}
+
+static void begin_plan(plan_t *plan, const collective_t *collective, party_t party,
+                       const operation_t *operation)
+{
+    party.key = hash_mix(collective->team->id + 2 * collective->number + party.key);
+    *plan = (plan_t){.party = party, .operation = operation};
+}
+
+/* Says whether the data fits. A broadcast or a gather is an OR of buffers that are zero elsewhere.
+ */
+static bool load_ballot(collective_t *collective, const collective_args_t *args)
+{
+    const team_view_t *team = &collective->team->view;
+    size_t blocks = args->does == COLLECTIVE_ALLGATHER ? (size_t)team->size : 1;
+    char *data = collective->ballot.data;
+
+    if (args->bytes > BALLOT_DATA_BYTES || args->bytes * blocks > BALLOT_DATA_BYTES ||
+        args->does == COLLECTIVE_SCAN || args->does == COLLECTIVE_ALLTOALL)
+        return false;
+    collective->rule.bytes = args->bytes * blocks;
+    collective->dst =
+        args->does == COLLECTIVE_REDUCE && team->rank != args->root ? NULL : args->dst;
+    if (is_reduction(args->does)) {
+        if (args->bytes == 8)
+            memcpy(data, args->src, 8);
+        else
+            memcpy(data, args->src, args->bytes);
+        return true;
+    }
+    operation_builtin(&collective->operation, YD_UINT8, YD_OR);
+    memset(data, 0, collective->rule.bytes);
+    if (args->does == COLLECTIVE_ALLGATHER) {
+        memcpy(data + (size_t)team->rank * args->bytes, args->src, args->bytes);
+    } else if (team->rank == args->root) {
+        memcpy(data, args->dst, args->bytes);
+        collective->dst = NULL;
+    }
+    return true;
+}
+
+static bool plan_data(collective_t *collective, const collective_args_t *args)
+{
+    const team_view_t *team = &collective->team->view;
+    plan_t *plan = &collective->data;
+
+    collective->has_data = true;
+    begin_plan(plan, collective, (party_t){team->members, team->size, team->rank, 1},
+               &collective->operation);
+    switch (args->does) {
+    case COLLECTIVE_BROADCAST:
+        return plan_broadcast(plan, args->dst, args->bytes, args->root);
+    case COLLECTIVE_REDUCE:
+        return plan_reduce(plan, args->dst, args->src, args->bytes, args->root);
+    case COLLECTIVE_ALLREDUCE:
+        return plan_allreduce(plan, args->dst, args->src, args->bytes);
+    case COLLECTIVE_SCAN:
+        return plan_scan(plan, args->dst, args->src, args->bytes);
+    case COLLECTIVE_ALLGATHER:
+        return plan_allgather(plan, args->dst, args->src, args->bytes);
+    default:
+        return plan_alltoall(plan, args->dst, args->src, args->bytes);
+    }
+}
+
+static void plan_exchange(collective_t *collective)
+{
+    const team_t *team = collective->team;
+
+    collective->has_exchange = true;
+    collective->fold =
+        (operation_t){.element = BALLOT_BYTES, .fn = ballot_fold, .user = &collective->rule};
+    begin_plan(&collective->exchange, collective,
+               (party_t){team->leaders, team->groups, team->group, 0}, &collective->fold);
+    if (!plan_allreduce(&collective->exchange, &collective->ballot, &collective->ballot,
+                        BALLOT_BYTES))
+        error_fatal("%s", error_detail());
+}
+
+static void prepare(collective_t *collective, team_t *team, const collective_args_t *args)
+{
+    bool leads = team->groups > 1 && team->view.rank == team->group_first;
+    intent_t *intent = &collective->ballot.intent;
+
+    collective->team = team;
+    collective->number = ++team->started;
+    collective->gathered = 0;
+    collective->has_exchange = collective->has_data = false;
+    collective->dst = collective->flush_error = NULL;
+    collective->flush_status = YD_OK;
+    collective->rule = (tally_rule_t){&collective->operation, 0};
+    /* The whole ballot is sent, and no stale stack may go with it. */
+    if (leads)
+        memset(&collective->ballot, 0, sizeof collective->ballot);
+    *intent = (intent_t){args->count, args->root, 0, job.rank, args->kind, args->verdict, false};
+    if (args->operation && args->verdict == YD_OK) {
+        collective->operation = *args->operation;
+        intent->operation = ballot_name_operation(args->operation);
+    }
+    if (args->bytes && args->verdict == YD_OK && !load_ballot(collective, args) &&
+        !plan_data(collective, args))
+        intent->verdict = YD_ERR_NOMEM;
+    if (leads)
+        plan_exchange(collective);
+    collective->has_flush = args->flushes && (!list_is_empty(&peers.dirty) || flush_audit);
+    collective->phase = collective->has_flush ? PHASE_FLUSH : PHASE_POST;
+    if (collective->has_flush)
+        flush_begin(&collective->flush, YD_ANY_RANK);
+}
+
+static void release(collective_t *collective)
+{
+    list_remove(&collective->link);
+    if (collective->has_exchange)
+        plan_free(&collective->exchange);
+    if (collective->has_data)
+        plan_free(&collective->data);
+    if (UNLIKELY(collective->flush_error))
+        free(collective->flush_error);
+    if (collective->allocated)
+        free(collective);
+}
+
+static void end(collective_t *collective)
+{
+    yd_status_t status = collective->flush_status;
+
+    if (UNLIKELY(collective->phase != PHASE_DONE)) {
+        peer_describe_death(peer_get(collective->team->dead_member));
+        status = YD_ERR_PEER;
+    } else if (UNLIKELY(!ballot_passed(&collective->ballot))) {
+        status = ballot_explain(&collective->ballot);
+    } else if (UNLIKELY(status != YD_OK)) {
+        error_describe("%s", collective->flush_error);
+    }
+    request_t *request = collective->request;
+
+    release(collective);
+    if (request)
+        request_complete(request, status);
+}
+
+static bool is_lost(collective_t *collective)
+{
+    const team_t *team = collective->team;
+
+    if (collective->phase == PHASE_FLUSH ||
+        (collective->phase != PHASE_POST && clock_now() - team->mourning_since < GRACE))
+        return false;
+    bool exchange_idle = !collective->has_exchange || plan_abandon(&collective->exchange);
+    bool data_idle = !collective->has_data || plan_abandon(&collective->data);
+
+    /* A cancelled receive counts as finished, so it must not advance again. */
+    collective->phase = PHASE_POST;
+    return exchange_idle && data_idle;
+}
+
+static bool poll_team(task_t *task)
+{
+    team_t *team = CONTAINER_OF(task, team_t, task);
+    bool advanced = false;
+
+    LIST_FOR_EACH (link, &team->queue) {
+        collective_t *collective = CONTAINER_OF(link, collective_t, link);
+        phase_t before = collective->phase;
+
+        collective_advance(collective);
+        if (collective->phase != PHASE_DONE &&
+            (LIKELY(team->dead_member < 0) || !is_lost(collective)))
+            return advanced || collective->phase != before;
+        end(collective);
+        advanced = true;
+    }
+    list_remove(&task->link);
+    return advanced;
+}
+
+static uint64_t doze_team(task_t *task)
+{
+    team_t *team = CONTAINER_OF(task, team_t, task);
+    const collective_t *first = CONTAINER_OF(team->queue.next, collective_t, link);
+    const ballot_t *slot = collective_awaited_slot(first);
+
+    if (slot) {
+        team->board->wanted = true;
+        bell_fence();
+        if (board_has(slot, (uint32_t)first->number))
+            return 0;
+    }
+    return team->dead_member < 0 ? NEVER : GRACE / 8;
+}
+
+static void enqueue(collective_t *collective)
+{
+    team_t *team = collective->team;
+    bool idle = list_is_empty(&team->queue);
+
+    list_append(&team->queue, &collective->link);
+    if (!idle)
+        return;
+    team->task.poll = poll_team;
+    team->task.doze = doze_team;
+    poll_team(&team->task);
+    if (!list_is_empty(&team->queue))
+        engine_add_task(&team->task);
+}
+
+yd_status_t collective_run(team_t *team, const collective_args_t *args, yd_req_t *req)
+{
+    static const request_kind_t kind = {.describe = collective_describe};
+    yd_status_t status = req ? YD_OK : wait_check_allowed();
+    bool stays = !req && args->verdict == YD_OK;
+    collective_t on_stack;
+    request_t local;
+
+    if (status != YD_OK)
+        return status;
+    collective_t *collective = stays ? &on_stack : must_alloc(sizeof *collective);
+    request_t *request = args->verdict == YD_OK ? request_begin(&local, req, args->call) : NULL;
+    char *detail = request ? NULL : must_strdup(error_detail());
+
+    collective->allocated = !stays;
+    collective->request = request;
+    if (request)
+        request_attach(request, &kind, collective);
+    prepare(collective, team, args);
+    enqueue(collective);
+    if (!stays && !list_is_empty(&team->queue))
+        thread_hand_over();
+    if (request)
+        return request_conclude(request, req);
+    error_describe("%s", detail);
+    free(detail);
+    return args->verdict;
+}
+
+yd_status_t team_vote(team_t *team, vote_kind_t kind, yd_status_t verdict, uint64_t *words,
+                      size_t count)
+{
+    static const operation_t maximum = {.type = YD_UINT64, .op = YD_MAX, .element = 8};
+    const collective_args_t args = {.call = kind == VOTE_ALLOC ? "yd_alloc" : "yd_free",
+                                    .kind = kind == VOTE_ALLOC ? COLLECTIVE_ALLOC : COLLECTIVE_FREE,
+                                    .does = COLLECTIVE_ALLREDUCE,
+                                    .flushes = kind == VOTE_FREE,
+                                    .verdict = verdict,
+                                    .dst = words,
+                                    .src = words,
+                                    .count = count,
+                                    .bytes = count * sizeof *words,
+                                    .operation = &maximum};
+
+    engine_lock();
+    yd_status_t status = collective_run(team, &args, NULL);
+    engine_unlock();
+    return status;
+}
+
+void collectives_stop(void)
+{
+    for (uint32_t i = 0; i < teams.room; i++) {
+        team_t *team = teams.slots[i].object;
+
+        if (team)
+            LIST_FOR_EACH (link, &team->queue)
+                release(CONTAINER_OF(link, collective_t, link));
+    }
+}

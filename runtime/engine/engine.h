@@ -1,0 +1,78 @@
+/* The engine polls every source of work. It runs on whichever thread has time: a thread of the
+ * program that waits, and otherwise the progress thread. Everything here needs the engine's lock,
+ * unless it says otherwise. */
+#ifndef RUNTIME_ENGINE_H
+#define RUNTIME_ENGINE_H
+
+#include "runtime/base/list.h"
+#include "runtime/engine/mutex.h"
+#include "runtime/node/bell.h"
+
+/* A permanent source of work. Each function may be NULL. */
+typedef struct {
+    /* Says whether it did anything. It may drop the lock. */
+    bool (*poll)(void);
+    /* Before a thread sleeps: how many nanoseconds it may, which can be 0 or NEVER. */
+    uint64_t (*doze)(void);
+    /* A wait has lasted longer than a polling neighbour would need to answer. */
+    void (*hurry)(void);
+    /* A few times a second. */
+    void (*watch)(uint64_t now);
+} service_t;
+
+/* Something unfinished that advances by being polled, with the lock held throughout. */
+typedef struct task {
+    list_t link;
+    bool (*poll)(struct task *task);     /* it may remove and free this task, and no other */
+    uint64_t (*doze)(struct task *task); /* may be NULL */
+} task_t;
+
+typedef struct {
+    unsigned busy; /* a bit for each service that is worth polling */
+    uint64_t polls;
+    uint64_t events;   /* polls that did something */
+    unsigned sleepers; /* threads of the program */
+    list_t tasks;
+    int network_fd; /* readable when the network has news, or -1 */
+} engine_t;
+
+extern engine_t engine;
+extern THREAD_LOCAL bool engine_in_method;
+extern THREAD_LOCAL bool engine_on_progress_thread;
+
+/* Services are polled in this order, so that what one causes the later ones finish. */
+typedef enum {
+    SERVICE_RINGS,
+    SERVICE_UCX,
+    SERVICE_INBOX,
+    SERVICE_POLLED_METHODS,
+    SERVICE_DEATHS,
+    SERVICE_DEVICES,
+    SERVICE_TASKS,
+    SERVICE_LANES,
+    SERVICE_OUTBOX,
+    SERVICE_COUNT
+} service_id_t;
+
+void engine_set_service(service_id_t id, const service_t *service);
+void engine_clear_services(void);
+
+static inline void engine_set_busy(service_id_t id) { engine.busy |= 1U << id; }
+static inline void engine_set_idle(service_id_t id) { engine.busy &= ~(1U << id); }
+
+void engine_add_task(task_t *task);
+
+/* One round of every busy service. Says whether anything happened. */
+bool engine_poll(void);
+uint64_t engine_doze(void);
+void engine_hurry(void);
+void engine_watch(uint64_t now);
+
+/* Something that a sleeping thread of the program may be waiting for has happened. */
+static inline void engine_wake_sleepers(void)
+{
+    if (UNLIKELY(engine.sleepers))
+        bell_ring(node.index, false);
+}
+
+#endif

@@ -1,0 +1,71 @@
+#include "runtime/engine/mutex.h"
+
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A revocation costs about as much as this many atomic instructions. */
+enum { TURNS_BEFORE_BIAS = 256 };
+enum { SPINS = 40, YIELDS = 200 };
+
+engine_mutex_t engine_mutex = {.revoked = true};
+THREAD_LOCAL bool engine_is_owner;
+
+void engine_mutex_start(void)
+{
+    engine_is_owner = !syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
+}
+
+/* The holder often shares this thread's core, so spinning is brief. */
+static void back_off(unsigned attempt)
+{
+    if (attempt < SPINS)
+        cpu_relax();
+    else if (attempt < SPINS + YIELDS)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = 50 * MICROSECOND}, NULL);
+}
+
+static bool try_take(void)
+{
+    return !atomic_load_explicit(&engine_mutex.taken, memory_order_relaxed) &&
+           !atomic_exchange_explicit(&engine_mutex.taken, true, memory_order_acquire);
+}
+
+static void revoke_bias(void)
+{
+    atomic_fetch_add(&engine_mutex.queued, 1);
+    atomic_store(&engine_mutex.revoked, true);
+    syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
+    for (unsigned attempt = 0; atomic_load(&engine_mutex.owner_inside); attempt++)
+        back_off(attempt);
+    atomic_fetch_sub(&engine_mutex.queued, 1);
+}
+
+void engine_lock_shared(void)
+{
+    if (!try_take()) {
+        atomic_fetch_add(&engine_mutex.queued, 1);
+        for (unsigned attempt = 0; !try_take(); attempt++)
+            back_off(attempt);
+        atomic_fetch_sub(&engine_mutex.queued, 1);
+    }
+    if (engine_is_owner) {
+        if (++engine_mutex.streak >= TURNS_BEFORE_BIAS)
+            atomic_store_explicit(&engine_mutex.revoked, false, memory_order_relaxed);
+        return;
+    }
+    if (!atomic_load_explicit(&engine_mutex.revoked, memory_order_relaxed))
+        revoke_bias();
+    engine_mutex.streak = 0;
+}
+
+void engine_let_others_in(void)
+{
+    engine_unlock();
+    for (unsigned attempt = 0; attempt < SPINS + 2 && atomic_load(&engine_mutex.queued); attempt++)
+        back_off(attempt);
+    engine_lock();
+}

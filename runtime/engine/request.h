@@ -1,0 +1,59 @@
+/* Requests. A blocking call keeps its own on the stack; the program knows the others by handle.
+ * Everything here needs the engine's lock. */
+#ifndef RUNTIME_REQUEST_H
+#define RUNTIME_REQUEST_H
+
+#include "runtime/engine/wait.h"
+
+typedef struct {
+    void (*describe)(void *owner, text_t *text);
+    /* Frees the owner and gives how much it had done. NULL if the kind can't be cancelled. */
+    size_t (*cancel)(void *owner);
+} request_kind_t;
+
+typedef struct request {
+    const char *call; /* that started it */
+    const request_kind_t *kind;
+    void *owner; /* valid until `done` */
+    bool done;
+    yd_status_t status;
+    char *error;
+    size_t units; /* what a cancel reports once it is done */
+    uint64_t handle;
+    /* Unless NULL, checks and frees `audited` when the program sees the completion. */
+    yd_status_t (*audit)(void *audited);
+    void *audited;
+} request_t;
+
+/* Gives `local` if `req` is NULL. */
+static inline request_t *request_begin(request_t *local, const yd_req_t *req, const char *call)
+{
+    request_t *request = req ? must_alloc(sizeof *request) : local;
+
+    *request = (request_t){.call = call};
+    return request;
+}
+
+static inline void request_attach(request_t *request, const request_kind_t *kind, void *owner)
+{
+    request->kind = kind;
+    request->owner = owner;
+}
+
+/* Completes a request_t. With an error it keeps this thread's detail text. */
+void request_complete(void *request, yd_status_t status);
+
+/* Ends the call that began `request`: hands it to the program, or waits for it. A request that is
+ * already complete isn't handed out. */
+yd_status_t request_conclude(request_t *request, yd_req_t *req);
+
+/* Finds the request of a handle that isn't NULL. */
+yd_status_t request_find(yd_req_t handle, request_t **out);
+/* Frees a request that the program holds, clears its handle and gives its outcome. */
+yd_status_t request_release(request_t *request, yd_req_t *req);
+void request_describe(void *request, text_t *text);
+
+/* Frees those that the program never completed; says how many, and names one's call. */
+size_t request_stop(const char **call);
+
+#endif

@@ -1,0 +1,160 @@
+#include "runtime/engine/thread.h"
+
+#include "runtime/base/error.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* It bounds both how long a batch waits and how long a rank that starts to compute is deaf. */
+#define TICK (850 * MICROSECOND)
+#define WATCH_INTERVAL (200 * MILLISECOND)
+enum { TESTS_THAT_MEAN_POLLING = 4, RETRIES_BEFORE_NAP = 16 };
+
+progress_thread_t progress_thread;
+static pthread_t thread;
+static bool started;
+
+void thread_wake(void)
+{
+    atomic_store_explicit(&progress_thread.armed, false, memory_order_relaxed);
+    bell_wake_thread(node.index);
+}
+
+/* A short time slice lets the thread preempt a computing program as soon as it wakes. Linux grants
+ * it from 6.12 on, and earlier kernels ignore it. */
+static void ask_for_quick_wakeups(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attr = {.size = sizeof attr,
+              .policy = SCHED_OTHER,
+              .nice = getpriority(PRIO_PROCESS, 0),
+              .runtime = 100 * MICROSECOND};
+
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        syscall(SYS_sched_setattr, 0, &attr, 0);
+    prctl(PR_SET_TIMERSLACK, 10 * MICROSECOND);
+}
+
+static bool program_is_waiting(void)
+{
+    return atomic_load_explicit(&node_own_part()->spinning, memory_order_relaxed) != 0;
+}
+
+static bool program_is_testing(void)
+{
+    static unsigned seen;
+    unsigned before = seen;
+
+    seen = atomic_load_explicit(&progress_thread.tests, memory_order_relaxed);
+    return seen - before >= TESTS_THAT_MEAN_POLLING &&
+           !atomic_load_explicit(&progress_thread.owed, memory_order_relaxed);
+}
+
+/* Serves until nothing is left, then arms. Gives how long the thread may sleep, or 0 if it must
+ * look again first. */
+static uint64_t serve(void)
+{
+    atomic_store_explicit(&progress_thread.owed, false, memory_order_relaxed);
+    while (engine_poll()) {
+        if (program_is_waiting() || progress_thread.stopping)
+            return 0;
+        engine_share();
+    }
+    atomic_store_explicit(&progress_thread.armed, true, memory_order_relaxed);
+    bell_announce(ASLEEP_THREAD);
+    return engine_doze();
+}
+
+static void *run(void *unused)
+{
+    uint64_t next_watch = clock_now() + WATCH_INTERVAL;
+    unsigned retries = 0;
+
+    engine_on_progress_thread = true;
+    pthread_setname_np(pthread_self(), "yonder");
+    ask_for_quick_wakeups();
+    while (!progress_thread.stopping) {
+        uint64_t now = clock_now();
+
+        if (now >= next_watch) {
+            next_watch = now + WATCH_INTERVAL;
+            engine_lock();
+            engine_watch(now);
+            engine_unlock();
+        }
+        if (program_is_waiting() || program_is_testing()) {
+            bell_sleep_thread(-1, program_is_waiting() ? TICK : TICK / 2);
+            continue;
+        }
+        engine_lock();
+        uint64_t limit = serve();
+        int fd = engine.network_fd;
+        engine_unlock();
+
+        /* UCX refuses to be armed while its queues are full, which can last. */
+        retries = limit ? 0 : retries + 1;
+        if (limit)
+            bell_sleep_thread(fd, min_size(limit, WATCH_INTERVAL));
+        else if (retries > RETRIES_BEFORE_NAP)
+            bell_sleep_thread(-1, min_size(retries * MICROSECOND, TICK));
+        atomic_store_explicit(&progress_thread.armed, false, memory_order_relaxed);
+        bell_withdraw(ASLEEP_THREAD);
+    }
+    return unused;
+}
+
+yd_status_t thread_start(void)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+    sigset_t blocked, previous;
+
+    /* The program's signals go to the program's threads. */
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    int failure = pthread_create(&thread, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (failure)
+        return ERROR(YD_ERR_SYSTEM,
+                     "can't start the progress thread: %s. Raise `ulimit -u` or `ulimit -v`.",
+                     strerror(failure));
+    started = true;
+    return YD_OK;
+}
+
+/* A program that exits without yd_finalize mustn't have this thread inside UCX while UCX's own
+ * destructors run. It may be inside a long method, so the wait is bounded. */
+__attribute__((destructor)) static void stop_at_exit(void)
+{
+    struct timespec limit;
+
+    if (!started || engine_on_progress_thread || node_own_part()->pid != getpid())
+        return;
+    progress_thread.stopping = true;
+    thread_wake();
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec++;
+    started = pthread_timedjoin_np(thread, NULL, &limit) != 0;
+}
+
+void thread_stop(void)
+{
+    if (!started)
+        return;
+    progress_thread.stopping = true;
+    thread_wake();
+    pthread_join(thread, NULL);
+    started = false;
+}

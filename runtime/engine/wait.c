@@ -1,0 +1,230 @@
+#include "runtime/engine/wait.h"
+
+#include "runtime/base/job.h"
+#include "runtime/engine/report.h"
+#include "runtime/settings/settings.h"
+
+#include <sched.h>
+
+/* The clock is first read after this many polls, so a short wait never reads it. */
+enum { POLLS_PER_CLOCK = 32, WAITS_WITHOUT_YIELD = 64 };
+#define HURRY_AFTER (20 * MICROSECOND)
+#define YIELD_AFTER (60 * MICROSECOND)
+#define SLOW_YIELD (1000 * MICROSECOND)
+#define LONG_ABSENCE (200 * MICROSECOND)
+#define LONGEST_SLEEP (250 * MILLISECOND)
+
+yd_status_t (*wait_find_lost_error)(void);
+
+/* Yielding to a process that never waits gives away a whole time slice, whereas a sleeper gets the
+ * core back when woken. After one such yield, this many waits go straight to sleep. */
+static unsigned shy_waits;
+/* When the latest wait ended, in a job that uses the network. */
+static uint64_t left_at;
+static THREAD_LOCAL bool waiting;
+
+typedef struct {
+    const wait_t *wait;
+    uint64_t began, idle_since;
+    bool hurried, drowsy;
+    report_t report;
+} waiter_t;
+
+static void count_spinner(int change)
+{
+    atomic_uint *spinning = &node_own_part()->spinning;
+    unsigned before = atomic_load_explicit(spinning, memory_order_relaxed);
+
+    atomic_store_explicit(spinning, before + (unsigned)change, memory_order_relaxed);
+}
+
+void wait_pause(void)
+{
+    if (waiting)
+        count_spinner(-1);
+}
+
+void wait_resume(void)
+{
+    if (waiting)
+        count_spinner(1);
+}
+
+/* Says whether somebody rang. */
+static bool sleep_once(const waiter_t *waiter, uint64_t now)
+{
+    const wait_t *wait = waiter->wait;
+    unsigned ticket = bell_announce(ASLEEP_PROGRAM);
+    uint64_t limit =
+        min_size(engine_doze(), min_size(report_due_in(&waiter->report, now), LONGEST_SLEEP));
+    bool rung = true;
+
+    if (wait->deadline)
+        limit = min_size(limit, wait->deadline - now);
+    engine.sleepers++;
+    if (limit && !wait->is_over(wait->subject)) {
+        count_spinner(-1);
+        engine_unlock();
+        if (engine.network_fd >= 0 && !progress_thread.armed)
+            thread_wake();
+        rung = bell_sleep_program(ticket, limit);
+        engine_lock();
+        count_spinner(1);
+    }
+    if (--engine.sleepers == 0)
+        bell_withdraw(ASLEEP_PROGRAM);
+    return rung;
+}
+
+static void yield_once(uint64_t now)
+{
+    engine_unlock();
+    sched_yield();
+    bool slow = clock_now() - now > SLOW_YIELD;
+    engine_lock();
+    if (slow)
+        shy_waits = WAITS_WITHOUT_YIELD;
+}
+
+/* After a poll that found nothing. */
+static void rest(waiter_t *waiter, uint64_t now)
+{
+    uint64_t idle = now - waiter->idle_since;
+
+    if (!waiter->hurried && idle >= HURRY_AFTER) {
+        waiter->hurried = true;
+        engine_hurry();
+    }
+    if (!waiter->drowsy && !job.crowded && idle < YIELD_AFTER)
+        return;
+    if (!waiter->drowsy && !shy_waits && (double)idle < settings.spin_seconds * SECOND) {
+        yield_once(now);
+        return;
+    }
+    if (!waiter->hurried)
+        engine_hurry();
+    waiter->hurried = true;
+    shy_waits -= shy_waits > 0;
+    waiter->drowsy = !sleep_once(waiter, now);
+    if (!waiter->drowsy)
+        waiter->idle_since = 0;
+}
+
+static yd_status_t mind_the_time(waiter_t *waiter, uint64_t now)
+{
+    const wait_t *wait = waiter->wait;
+
+    if (!waiter->began) {
+        waiter->began = now;
+        report_begin(&waiter->report, now);
+    }
+    if (!waiter->idle_since)
+        waiter->idle_since = now;
+    if (wait->deadline && now >= wait->deadline) {
+        text_t what = {0};
+        wait->describe(wait->subject, &what);
+        return ERROR(YD_ERR_TIMEOUT, "the time ran out while waiting for %s.", what.chars);
+    }
+    report_if_due(&waiter->report, wait, now);
+    if (now - waiter->began > SECOND && error_is_fatal() && wait_find_lost_error &&
+        wait_find_lost_error() != YD_OK)
+        error_report(wait->call, YD_ERR_ARG, false);
+    return YD_OK;
+}
+
+static yd_status_t spin(const wait_t *wait)
+{
+    waiter_t waiter = {.wait = wait};
+
+    for (unsigned polls = 1;; polls++) {
+        bool advanced = engine_poll();
+
+        /* The progress thread would be woken for each further message, or miss what is left. */
+        if (advanced && engine.network_fd >= 0)
+            thread_disarm();
+        if (wait->is_over(wait->subject))
+            return YD_OK;
+        if (advanced) {
+            waiter.idle_since = 0;
+            waiter.hurried = waiter.drowsy = false;
+        }
+        if (polls % POLLS_PER_CLOCK == 0 || waiter.idle_since || (job.crowded && !advanced)) {
+            uint64_t now = clock_now();
+            yd_status_t status = mind_the_time(&waiter, now);
+
+            if (status != YD_OK)
+                return status;
+            if (!advanced)
+                rest(&waiter, now);
+        }
+        engine_share();
+    }
+}
+
+/* Neighbours can wake a thread that stands by, but the network can't. So a program that computes
+ * for long between its waits has the thread armed as each one ends. */
+static yd_status_t spin_on_network(const wait_t *wait)
+{
+    bool computes = left_at && clock_now() - left_at > LONG_ABSENCE;
+    yd_status_t status = spin(wait);
+
+    count_spinner(-1);
+    if (computes && !progress_thread.armed)
+        thread_wake();
+    left_at = clock_now();
+    return status;
+}
+
+yd_status_t wait_until_over(const wait_t *wait)
+{
+    if (wait->is_over(wait->subject))
+        return YD_OK;
+    yd_status_t status = wait_check_allowed();
+    if (status != YD_OK)
+        return status;
+    uint64_t began = UNLIKELY(settings.stats) ? clock_now() : 0;
+
+    waiting = true;
+    count_spinner(1);
+    if (engine.network_fd >= 0) {
+        status = spin_on_network(wait);
+    } else {
+        status = spin(wait);
+        count_spinner(-1);
+    }
+    waiting = false;
+    if (UNLIKELY(began))
+        report_waited(wait->call, clock_now() - began);
+    return status;
+}
+
+bool wait_test(void)
+{
+    if (engine_in_method)
+        return false;
+    unsigned tests = atomic_load_explicit(&progress_thread.tests, memory_order_relaxed);
+    bool advanced = engine_poll();
+
+    atomic_store_explicit(&progress_thread.tests, tests + 1, memory_order_relaxed);
+    if (advanced && engine.network_fd >= 0)
+        thread_disarm();
+    engine_share();
+    return advanced;
+}
+
+void wait_be_polite(void)
+{
+    if (job.crowded)
+        sched_yield();
+}
+
+yd_status_t wait_deadline(double seconds, uint64_t *deadline)
+{
+    const double century = 100 * 365 * 86400.0;
+
+    if (!(seconds >= 0))
+        return ERROR(YD_ERR_ARG, "%g is no number of seconds. Pass 0 or more, or YD_FOREVER.",
+                     seconds);
+    *deadline = seconds > century ? 0 : clock_now() + (uint64_t)(seconds * SECOND);
+    return YD_OK;
+}

@@ -1,0 +1,45 @@
+/* How a thread of the program waits: it polls, then yields its core between polls, then sleeps. */
+#ifndef RUNTIME_WAIT_H
+#define RUNTIME_WAIT_H
+
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
+#include "runtime/engine/thread.h"
+
+typedef struct {
+    const char *call;
+    bool (*is_over)(void *subject);
+    /* Completes "has waited 5 s for ...". */
+    void (*describe)(void *subject, text_t *text);
+    void *subject;
+    uint64_t deadline; /* 0 = none */
+} wait_t;
+
+/* With the engine's lock, which it drops between polls. YD_ERR_TIMEOUT past the deadline, and
+ * YD_ERR_STATE inside a method. */
+yd_status_t wait_until_over(const wait_t *wait);
+
+/* For a call that polls once and returns. Says whether anything happened. */
+bool wait_test(void);
+/* After a fruitless test, with no lock: lets a rank that shares this core run. */
+void wait_be_polite(void);
+
+/* Around a method: a thread that runs one isn't polling, so the progress thread should. */
+void wait_pause(void);
+void wait_resume(void);
+
+yd_status_t wait_deadline(double seconds, uint64_t *deadline);
+
+static inline yd_status_t wait_check_allowed(void)
+{
+    if (LIKELY(!engine_in_method))
+        return YD_OK;
+    return ERROR(YD_ERR_STATE, "this call would block inside a method, which could deadlock. Pass "
+                               "a request, or make the call after the method has returned.");
+}
+
+/* A wait that has lasted a second, on a thread whose errors are fatal, asks this for an error that
+ * nobody has collected. That may be why it waits. */
+extern yd_status_t (*wait_find_lost_error)(void);
+
+#endif

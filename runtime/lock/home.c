@@ -1,0 +1,217 @@
+/* The queue of a contended lock, at the rank that has its word. */
+#include "runtime/lock/lock.h"
+
+#include "runtime/base/map.h"
+#include "runtime/lock/word.h"
+#include "runtime/segment/segment.h"
+#include "runtime/stream/answer.h"
+#include "runtime/stream/death.h"
+#include "runtime/stream/inbox.h"
+#include "runtime/stream/inquiry.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    list_t link;
+    int rank;
+    bool shared;
+    uint64_t token;
+} claim_t;
+
+typedef struct {
+    list_t link;
+    _Atomic uint64_t *word;
+    list_t holders, waiters;
+} managed_t;
+
+static map_t by_address;
+static list_t managed_locks = LIST_INIT(managed_locks);
+
+static claim_t *first_claim(const list_t *claims)
+{
+    return list_is_empty(claims) ? NULL : CONTAINER_OF(claims->next, claim_t, link);
+}
+
+static void add_claim(list_t *claims, int rank, bool shared, uint64_t token)
+{
+    claim_t *claim = must_alloc(sizeof *claim);
+
+    *claim = (claim_t){.rank = rank, .shared = shared, .token = token};
+    list_append(claims, &claim->link);
+}
+
+/* Removes the rank's first claim, or all; says whether it had one. */
+static bool drop_claims(list_t *claims, int rank, bool all)
+{
+    bool any = false;
+
+    LIST_FOR_EACH (link, claims) {
+        claim_t *claim = CONTAINER_OF(link, claim_t, link);
+
+        if ((claim->rank == rank || rank == YD_ANY_RANK) && (all || !any)) {
+            list_remove(link);
+            free(claim);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static void forget(managed_t *lock)
+{
+    map_remove(&by_address, (uintptr_t)lock->word);
+    list_remove(&lock->link);
+    drop_claims(&lock->holders, YD_ANY_RANK, true);
+    drop_claims(&lock->waiters, YD_ANY_RANK, true);
+    free(lock);
+}
+
+static bool admits(const managed_t *lock, bool shared)
+{
+    const claim_t *holder = first_claim(&lock->holders);
+    return !holder || (shared && holder->shared);
+}
+
+static void grant(managed_t *lock)
+{
+    for (claim_t *next; (next = first_claim(&lock->waiters)) && admits(lock, next->shared);) {
+        list_remove(&next->link);
+        list_append(&lock->holders, &next->link);
+        answer_token(peer_get(next->rank), next->token);
+    }
+    if (list_is_empty(&lock->holders)) {
+        word_swap(lock->word, WORD_MANAGED, 0);
+        forget(lock);
+    }
+}
+
+static int holder_in(uint64_t word) { return (int)(word & (WORD_SHARED - 1)); }
+
+static bool is_held(uint64_t word)
+{
+    return word >> 32 == WORD_HELD >> 32 && holder_in(word) < job.size;
+}
+
+/* The lock's queue, which is made if need be; NULL if the word isn't a lock. */
+static managed_t *manage(_Atomic uint64_t *word)
+{
+    managed_t *lock = map_find(&by_address, (uintptr_t)word);
+    uint64_t seen = *word;
+
+    if (seen == WORD_MANAGED)
+        return lock;
+    /* Its memory was freed while it was held, and is a new lock now. */
+    if (lock)
+        forget(lock);
+    do {
+        if (seen && !is_held(seen))
+            return NULL;
+    } while (!atomic_compare_exchange_weak(word, &seen, WORD_MANAGED));
+    lock = must_alloc(sizeof *lock);
+    lock->word = word;
+    list_init(&lock->holders);
+    list_init(&lock->waiters);
+    list_append(&managed_locks, &lock->link);
+    map_insert(&by_address, (uintptr_t)word, lock);
+    if (seen && !peer_is_dead(holder_in(seen)))
+        add_claim(&lock->holders, holder_in(seen), seen & WORD_SHARED, 0);
+    return lock;
+}
+
+static yd_status_t find_word(uint64_t subject, _Atomic uint64_t **word)
+{
+    char *address = NULL;
+    yd_status_t status = subject % sizeof **word
+                             ? ERROR(YD_ERR_ARG, "a lock must be aligned to 8 bytes.")
+                             : segment_resolve((yd_ptr_t){subject}, 0, sizeof **word, &address);
+
+    *word = (_Atomic uint64_t *)(void *)address;
+    return status;
+}
+
+static yd_status_t find_lock(const record_t *record, managed_t **lock)
+{
+    _Atomic uint64_t *word;
+    yd_status_t status = find_word(record->subject, &word);
+
+    if (status != YD_OK)
+        return status;
+    *lock = manage(word);
+    if (*lock)
+        return YD_OK;
+    return ERROR(YD_ERR_ARG,
+                 "the lock on rank %d holds %#" PRIx64 ", which no lock does. Zero it before its "
+                 "first use, and don't write to it afterwards.",
+                 job.rank, *word);
+}
+
+static served_t serve_lock(peer_t *peer, const record_t *record)
+{
+    bool shared = record->header.op == YD_LOCK_SHARED, only_try = record->header.type;
+    managed_t *lock;
+
+    if (!record->token)
+        return SERVE_MALFORMED;
+    if (peer->dead)
+        return SERVED;
+    yd_status_t status = find_lock(record, &lock);
+
+    if (status == YD_OK && record->header.kind == RECORD_UNLOCK) {
+        if (drop_claims(&lock->holders, peer->rank, false))
+            answer_done(peer, record);
+        else
+            status = ERROR(YD_ERR_STATE, "the lock's word has been overwritten. Leave it alone.");
+        grant(lock);
+    } else if (status == YD_OK && only_try &&
+               !(list_is_empty(&lock->waiters) && admits(lock, shared))) {
+        status = ERROR(YD_ERR_TIMEOUT, "the lock is taken.");
+    } else if (status == YD_OK) {
+        add_claim(&lock->waiters, peer->rank, shared, record->token);
+        grant(lock);
+    }
+    if (status != YD_OK)
+        answer_error(peer, record, status, 0);
+    return SERVED;
+}
+
+static void on_death(peer_t *peer)
+{
+    LIST_FOR_EACH (link, &managed_locks) {
+        managed_t *lock = CONTAINER_OF(link, managed_t, link);
+
+        drop_claims(&lock->holders, peer->rank, true);
+        drop_claims(&lock->waiters, peer->rank, true);
+        grant(lock);
+    }
+}
+
+/* The oldest holder, and above it the number of holders. */
+static uint64_t name_holder(uint64_t subject)
+{
+    _Atomic uint64_t *word;
+    const managed_t *lock =
+        find_word(subject, &word) == YD_OK ? map_find(&by_address, (uintptr_t)word) : NULL;
+    uint64_t count = 0;
+
+    if (!lock)
+        return INQUIRY_UNANSWERED;
+    LIST_FOR_EACH (link, &lock->holders)
+        count++;
+    return count ? count << 32 | (uint64_t)first_claim(&lock->holders)->rank : INQUIRY_UNANSWERED;
+}
+
+void lock_home_start(void)
+{
+    inbox_set_handler(RECORD_LOCK, (handler_t){.serve = serve_lock});
+    inbox_set_handler(RECORD_UNLOCK, (handler_t){.serve = serve_lock});
+    death_add_listener(on_death);
+    inquiry_set_answerer(INQUIRY_LOCK_HOLDER, name_holder);
+}
+
+void lock_home_stop(void)
+{
+    LIST_FOR_EACH (link, &managed_locks)
+        forget(CONTAINER_OF(link, managed_t, link));
+    map_clear(&by_address, NULL);
+}

@@ -1,0 +1,95 @@
+#include "runtime/notice/watch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* A neighbour's plain store rings no bell. */
+#define SAMPLE_INTERVAL (900 * MICROSECOND)
+#define SIGN_BIT ((uint64_t)1 << 63)
+
+typedef struct {
+    task_t task;
+    condition_t condition;
+    request_t *request;
+} watch_t;
+
+uint64_t watch_read(const void *word, size_t bytes, bool is_signed)
+{
+    uint64_t value = bytes == 8   ? __atomic_load_n((const uint64_t *)word, __ATOMIC_ACQUIRE)
+                     : bytes == 4 ? __atomic_load_n((const uint32_t *)word, __ATOMIC_ACQUIRE)
+                     : bytes == 2 ? __atomic_load_n((const uint16_t *)word, __ATOMIC_ACQUIRE)
+                                  : __atomic_load_n((const uint8_t *)word, __ATOMIC_ACQUIRE);
+    uint64_t sign = (uint64_t)1 << (8 * bytes - 1);
+
+    return is_signed ? ((value ^ sign) - sign) ^ SIGN_BIT : value;
+}
+
+bool watch_is_met(const condition_t *condition)
+{
+    uint64_t now = watch_read(condition->word, condition->bytes, condition->is_signed);
+    yd_compare_t compare = condition->compare;
+
+    if (now == condition->value)
+        return compare == YD_EQ || compare == YD_LE || compare == YD_GE;
+    if (now < condition->value)
+        return compare == YD_NE || compare == YD_LT || compare == YD_LE;
+    return compare == YD_NE || compare == YD_GT || compare == YD_GE;
+}
+
+static size_t withdraw(void *owner)
+{
+    watch_t *watch = owner;
+
+    list_remove(&watch->task.link);
+    free(watch);
+    return 0;
+}
+
+static bool poll_watch(task_t *task)
+{
+    watch_t *watch = CONTAINER_OF(task, watch_t, task);
+
+    if (!watch_is_met(&watch->condition))
+        return false;
+    watch->request->units = 1;
+    request_complete(watch->request, YD_OK);
+    withdraw(watch);
+    return true;
+}
+
+/* Only the program's own test or wait can see the outcome. */
+static uint64_t doze_watch(task_t *task)
+{
+    (void)task;
+    return engine_on_progress_thread ? NEVER : SAMPLE_INTERVAL;
+}
+
+static void describe_value(text_t *text, const condition_t *condition, uint64_t value)
+{
+    if (condition->is_signed)
+        text_add(text, "%" PRId64, (int64_t)(value ^ SIGN_BIT));
+    else
+        text_add(text, "%" PRIu64, value);
+}
+
+static void describe_watch(void *owner, text_t *text)
+{
+    static const char *const signs[] = {"==", "!=", "<", "<=", ">", ">="};
+    const condition_t *condition = &((watch_t *)owner)->condition;
+
+    text_add(text, "the word at %p to be %s ", condition->word, signs[condition->compare]);
+    describe_value(text, condition, condition->value);
+    text_add(text, "; it is ");
+    describe_value(text, condition,
+                   watch_read(condition->word, condition->bytes, condition->is_signed));
+}
+
+void watch_start(const condition_t *condition, request_t *request)
+{
+    static const request_kind_t kind = {describe_watch, withdraw};
+    watch_t *watch = must_alloc(sizeof *watch);
+
+    *watch = (watch_t){{.poll = poll_watch, .doze = doze_watch}, *condition, request};
+    request_attach(request, &kind, watch);
+    engine_add_task(&watch->task);
+}

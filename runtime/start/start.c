@@ -1,0 +1,273 @@
+#include "runtime/start/start.h"
+
+#include "runtime/boot/boot.h"
+#include "runtime/collective/form.h"
+#include "runtime/collective/mail.h"
+#include "runtime/engine/report.h"
+#include "runtime/lock/lock.h"
+#include "runtime/notice/notice.h"
+#include "runtime/segment/segment.h"
+#include "runtime/settings/settings.h"
+#include "runtime/start/card.h"
+#include "runtime/start/summary.h"
+#include "runtime/stream/answer.h"
+#include "runtime/stream/death.h"
+#include "runtime/stream/flush.h"
+#include "runtime/stream/inbox.h"
+#include "runtime/transfer/audit.h"
+#include "runtime/transfer/serve.h"
+#include "runtime/transfer/stats.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const upper_layers_t *layers;
+static bool messaging; /* guarded by the engine's lock */
+
+static void on_death(int rank)
+{
+    engine_lock();
+    if (messaging && rank >= 0 && rank < job.size) {
+        error_describe("the launcher says that it has ended");
+        peer_condemn(rank);
+    }
+    engine_unlock();
+}
+
+static void start_messaging(void)
+{
+    engine_lock();
+    peers_start();
+    ring_start(&inbox_client);
+    outbox_start();
+    errands_start();
+    inbox_start();
+    death_start();
+    notice_start();
+    serve_start(layers->find_operation);
+    lock_home_start();
+    mail_start();
+    teams_start();
+    stats_start();
+    wait_find_lost_error = flush_find_lost_error;
+    messaging = true;
+    engine_unlock();
+}
+
+/* Says whether the program left something behind, and what, in the detail text. */
+static bool stop_messaging(void)
+{
+    const char *call = NULL;
+    yd_notice_t oldest;
+
+    LIST_FOR_EACH (link, &peers.all) {
+        peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
+
+        if (peer->link)
+            peer->transport->disconnect(peer->link);
+        peer->link = NULL;
+        peer->dead = peer->garbled = true;
+    }
+    ucx_stop();
+    ring_stop();
+    size_t requests = request_stop(&call), notices = notice_stop(&oldest);
+
+    collectives_stop();
+    form_stop();
+    mail_stop();
+    lock_home_stop();
+    lock_stop();
+    audit_stop();
+    stats_stop();
+    inbox_stop();
+    errands_stop();
+    answer_forget_names();
+    outbox_stop();
+    peers_stop();
+    engine_clear_services();
+
+    text_t left = {0};
+    if (requests)
+        text_add(&left, "%zu requests were never completed, one of them from %s. Wait for each. ",
+                 requests, call);
+    if (notices)
+        text_add(&left,
+                 "%zu notices were never taken, the oldest from rank %d with tag %" PRIu64
+                 ". Take each.",
+                 notices, oldest.source, oldest.tag);
+    error_describe("%s", left.chars);
+    return left.used;
+}
+
+/* Gives `status` back, with its detail text, or else what YONDER_CHECK finds. */
+static yd_status_t stop(yd_status_t status)
+{
+    char *detail = must_strdup(error_detail());
+    bool left_behind = false;
+
+    thread_stop();
+    report_stop();
+    engine_lock();
+    job.phase = JOB_ENDED;
+    yd_abi_v1.ranks = yd_abi_v1.settled = 0;
+    if (messaging)
+        left_behind = stop_messaging();
+    messaging = false;
+    engine_unlock();
+    if (left_behind && settings.check && status == YD_OK) {
+        status = YD_ERR_STATE;
+        free(detail);
+        detail = must_strdup(error_detail());
+    }
+    layers->stop();
+    teams_stop();
+    if (node.parts)
+        segment_stop();
+    bell_stop();
+    node_stop();
+    topology_stop();
+    free(job.node_of);
+    free(job.machine_of);
+    job.node_of = job.machine_of = NULL;
+    /* The launcher stays in reach if an error is about to end the job. */
+    if (status == YD_OK || !error_is_fatal()) {
+        error_set_abort(NULL);
+        boot_stop();
+    }
+    error_describe("%s", detail);
+    free(detail);
+    return status;
+}
+
+/* No rank reads another's part of the node's memory before this, and all fail together. */
+static yd_status_t exchange_status(yd_status_t status)
+{
+    static const char key[] = "yonder.ready";
+    yd_status_t exchanged = boot_exchange_cards(key, &(uint8_t){(uint8_t)status}, 1);
+
+    status = status == YD_OK ? exchanged : status;
+    for (int rank = 0; rank < job.size && status == YD_OK; rank++) {
+        void *data;
+        size_t bytes;
+
+        status = boot_lookup(key, rank, &data, &bytes);
+        if (status != YD_OK)
+            break;
+        if (bytes != 1 || *(uint8_t *)data != YD_OK)
+            status = card_report_failure(rank, bytes ? *(uint8_t *)data : YD_ERR_SYSTEM);
+        free(data);
+    }
+    return status;
+}
+
+static yd_status_t start_alone(node_key_t *key)
+{
+    yd_status_t status = settings_load(job.rank == 0);
+
+    if (status == YD_OK && job.size > MAX_RANKS)
+        status = ERROR(YD_ERR_UNSUPPORTED, "the job has %d ranks. Start at most %d.", job.size,
+                       MAX_RANKS);
+    if (status == YD_OK)
+        status = topology_start();
+    return status == YD_OK ? node_prepare(key) : status;
+}
+
+static yd_status_t start_together(node_key_t key, bool needs_network)
+{
+    const void *address = NULL;
+    size_t bytes = 0;
+    yd_status_t status = node_join(key);
+
+    if (status == YD_OK)
+        status = bell_start();
+    if (status == YD_OK)
+        status = segment_start();
+    if (status == YD_OK) {
+        start_messaging();
+        status = layers->start();
+    }
+    if (status == YD_OK && needs_network) {
+        engine_lock();
+        status = ucx_start(&inbox_client, &address, &bytes);
+        engine_unlock();
+    }
+    if (needs_network) {
+        yd_status_t exchanged = boot_exchange(UCX_ADDRESS_KEY, address, bytes);
+        status = status == YD_OK ? exchanged : status;
+    }
+    return exchange_status(status);
+}
+
+yd_status_t runtime_start(const yd_host_t *host, const upper_layers_t *upper)
+{
+    node_key_t key = {0};
+    bool needs_network = false;
+
+    /* It is quick while the process has one thread, and PMIx starts another. */
+    engine_mutex_start();
+    yd_status_t status = boot_start(host, on_death, &job.rank, &job.size);
+    if (status != YD_OK)
+        return status;
+    layers = upper;
+    error_set_rank(job.rank);
+    error_set_abort(boot_abort);
+    apply_start();
+    status = cards_exchange(start_alone(&key), &key, &needs_network);
+    if (status == YD_OK)
+        status = start_together(key, needs_network);
+    if (status != YD_OK)
+        return stop(status);
+    engine_lock();
+    yd_abi_v1.ranks = (uint32_t)job.size;
+    peers_publish();
+    job.phase = JOB_RUNNING;
+    engine_unlock();
+    report_start();
+    status = thread_start();
+    return status == YD_OK ? YD_OK : stop(status);
+}
+
+/* A rank that is in another collective gets an error from it, and this one tries again. */
+static bool meet(team_t *world)
+{
+    const collective_args_t args = {.call = "yd_finalize", .kind = COLLECTIVE_FINALIZE};
+    yd_status_t status;
+
+    do
+        status = collective_run(world, &args, NULL);
+    while (status != YD_OK && world->dead_member < 0);
+    return status == YD_OK;
+}
+
+static yd_status_t leave(const char *call, bool resign)
+{
+    engine_lock();
+    team_t *world = handle_find(&teams, TEAM_WORLD);
+    yd_status_t status = flush_now(YD_ANY_RANK, call);
+
+    /* What a death has cost no longer matters. */
+    while (status == YD_ERR_PEER)
+        status = flush_now(YD_ANY_RANK, call);
+    if (status != YD_OK && error_is_fatal()) {
+        engine_unlock();
+        return status;
+    }
+    char *detail = must_strdup(error_detail());
+
+    if (resign) {
+        death_resign(call);
+    } else {
+        bool met = meet(world);
+
+        if (met && settings.stats)
+            summary_print(world);
+        death_part(met, call);
+    }
+    engine_unlock();
+    error_describe("%s", detail);
+    free(detail);
+    return stop(status);
+}
+
+yd_status_t runtime_finalize(void) { return leave("yd_finalize", false); }
+yd_status_t runtime_resign(void) { return leave("yd_resign", true); }

@@ -1,0 +1,261 @@
+#include "runtime/stream/death.h"
+
+#include "runtime/segment/segment.h"
+#include "runtime/settings/settings.h"
+#include "runtime/stream/errand.h"
+#include "runtime/stream/inbox.h"
+
+/* The subject of a RECORD_PARTING, and the type of a RECORD_DEATH. */
+enum { PARTING_FINALIZING, PARTING_LEAVING };
+enum { DEATH_RUMOUR, DEATH_RESIGNED };
+/* A peer that closes may take the last acknowledgement with it. */
+#define FAREWELL_LIMIT (3 * SECOND)
+
+static void (*listeners[4])(peer_t *peer);
+static size_t listener_count;
+static bool leaving;
+
+void death_add_listener(void (*listener)(peer_t *peer)) { listeners[listener_count++] = listener; }
+
+static void tell(peer_t *peer, record_kind_t kind, uint8_t type, uint64_t subject)
+{
+    if (peer->rank == job.rank || peer->left || peer_ready(peer) != YD_OK)
+        return;
+    outbox_add(peer, &(record_t){.header = {.kind = kind, .type = type}, .subject = subject}, NULL);
+    peer->want_ack = true;
+    outbox_send(peer);
+}
+
+/* Each rank tells those that it talks to, once, and its neighbours read the flag. */
+static void spread_news(const peer_t *dead)
+{
+    if (dead->index >= 0)
+        node.parts[dead->index].dead = true;
+    LIST_FOR_EACH (link, &peers.all) {
+        peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
+
+        if (peer->link)
+            tell(peer, RECORD_DEATH, DEATH_RUMOUR, (uint64_t)dead->rank);
+    }
+}
+
+static void bury(peer_t *peer)
+{
+    bool cost_a_transfer = peer->acked < peer->needed;
+
+    if (peer->open)
+        outbox_send(peer);
+    peer->dead = true;
+    if (peer->link)
+        peer->transport->disconnect(peer->link);
+    peer->link = NULL;
+    errands_fail(peer);
+    if (cost_a_transfer) {
+        peer_describe_death(peer);
+        peer_defer_error(peer, YD_ERR_PEER);
+    }
+    peer_settle(peer);
+    /* One that has finalized has sent all that it owed. */
+    if (peer->left || (peer->index >= 0 && node.parts[peer->index].left))
+        return;
+    peer->mourned = true;
+    peers.dead_count++;
+    peers.exceptions++;
+    peers_publish();
+    if (peer->index >= 0)
+        segment_close_windows(peer->rank);
+    if (!leaving)
+        spread_news(peer);
+    for (size_t i = 0; i < listener_count; i++)
+        listeners[i](peer);
+}
+
+/* A peer waits out one poll, so that what it had sent is served first. */
+static bool poll_deaths(void)
+{
+    LIST_FOR_EACH (link, &peers.dying) {
+        peer_t *peer = CONTAINER_OF(link, peer_t, dying_link);
+
+        if (peer->frames_mourned == peer->frames + 1 &&
+            (list_is_empty(&peer->parcels) || peer->fetching)) {
+            list_remove(link);
+            bury(peer);
+            return true;
+        }
+        peer->frames_mourned = peer->frames + 1;
+    }
+    if (list_is_empty(&peers.dying))
+        engine_set_idle(SERVICE_DEATHS);
+    return false;
+}
+
+static uint64_t doze_deaths(void) { return list_is_empty(&peers.dying) ? NEVER : 20 * MICROSECOND; }
+
+/* Each rank asks the kernel about the next living one only. */
+static void watch_neighbours(void)
+{
+    bool asked = false;
+
+    for (int step = 1; step < node.count; step++) {
+        int index = (node.index + step) % node.count;
+        node_rank_t *part = &node.parts[index];
+
+        if (part->left || peer_is_dead(node.ranks[index]))
+            continue;
+        if (part->dead || (!asked && node_is_gone(index) && !part->left)) {
+            error_describe("its process has ended");
+            peer_condemn(node.ranks[index]);
+        } else {
+            asked = true;
+        }
+    }
+}
+
+/* A peer is asked for a sign of life only while this rank has a reason to wait. */
+static void watch_link(peer_t *peer, uint64_t now)
+{
+    double silence = (double)(now - peer->silent_since) / SECOND;
+    bool waiting = engine.sleepers || node_own_part()->spinning || peer->unanswered ||
+                   peer->acked < peer->asked || progress_thread.tests != peer->tests_watched;
+
+    peer->tests_watched = progress_thread.tests;
+    if (peer->frames != peer->frames_watched || !peer->silent_since ||
+        (!waiting && !peer->pinged)) {
+        peer->frames_watched = peer->frames;
+        peer->silent_since = now;
+        peer->pinged = false;
+    } else if (!peer->pinged && silence >= settings.peer_seconds / 4) {
+        peer->want_ack = peer->pinged = true;
+        peer->silent_since = now;
+        outbox_send(peer);
+    } else if (peer->pinged && silence >= settings.peer_seconds * 3 / 4 && !peer->serving) {
+        error_describe("it hasn't answered for %g s. If the link isn't cut, and the rank is only "
+                       "stopped or inside a long method, raise YONDER_PEER_SECONDS",
+                       settings.peer_seconds);
+        peer_condemn(peer->rank);
+    }
+}
+
+static void watch(uint64_t now)
+{
+    watch_neighbours();
+    LIST_FOR_EACH (link, &peers.all) {
+        peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
+
+        if (peer->index < 0 && !peer->cause && !peer->left && settings.peer_seconds > 0)
+            watch_link(peer, now);
+    }
+}
+
+static served_t serve_death(peer_t *peer, const record_t *record)
+{
+    if (record->subject >= (uint64_t)job.size)
+        return SERVE_MALFORMED;
+    /* Across a cut link each end accuses the other, and the first to be heard is believed. */
+    if (peer->cause)
+        return SERVED;
+    /* The acknowledgement can't connect once the sender counts as dead. */
+    peer_ready(peer);
+    if (record->header.type == DEATH_RESIGNED)
+        error_describe("it called yd_resign");
+    else
+        error_describe("rank %d found it dead", peer->rank);
+    peer_condemn((int)record->subject);
+    return SERVED;
+}
+
+static served_t serve_parting(peer_t *peer, const record_t *record)
+{
+    peer->finalizing = true;
+    peer->left |= record->subject == PARTING_LEAVING;
+    return SERVED;
+}
+
+void death_start(void)
+{
+    engine_set_service(SERVICE_DEATHS,
+                       &(service_t){.poll = poll_deaths, .doze = doze_deaths, .watch = watch});
+    inbox_set_handler(RECORD_DEATH, (handler_t){.serve = serve_death});
+    inbox_set_handler(RECORD_PARTING, (handler_t){.serve = serve_parting});
+}
+
+static bool has_left(const peer_t *peer)
+{
+    return peer->dead || peer->rank == job.rank ||
+           (peer->index >= 0 && node.parts[peer->index].left);
+}
+
+static bool is_finalizing(const peer_t *peer) { return peer->finalizing || has_left(peer); }
+
+static bool has_heard(const peer_t *peer)
+{
+    return has_left(peer) || peer->left || peer->acked >= peer->written || !peer->link;
+}
+
+typedef bool peer_test_t(const peer_t *peer);
+
+static const peer_t *first_failing(peer_test_t *const *test)
+{
+    LIST_FOR_EACH (link, &peers.all)
+        if (!(*test)(CONTAINER_OF(link, peer_t, all_link)))
+            return CONTAINER_OF(link, peer_t, all_link);
+    return NULL;
+}
+
+static bool all_pass(void *test) { return !first_failing(test); }
+
+static void describe_first(void *test, text_t *text)
+{
+    text_add(text, "rank %d", first_failing(test)->rank);
+}
+
+static void wait_for_all(peer_test_t *test, const char *call, uint64_t deadline)
+{
+    wait_until_over(&(wait_t){call, all_pass, describe_first, &test, deadline});
+}
+
+/* Over the network, one that only sends to this rank would otherwise wait for an acknowledgement.
+ */
+static bool expects_farewell(peer_t *peer)
+{
+    if (peer->cause || peer->rank == job.rank)
+        return false;
+    return peer->link || (peer->index < 0 && peer->frames && peer_ready(peer) == YD_OK);
+}
+
+void death_part(bool barrier_passed, const char *call)
+{
+    /* The ranks may not agree on who lives, so each hears from every other itself. */
+    if (!barrier_passed) {
+        for (int rank = 0; rank < job.size; rank++)
+            tell(peer_get(rank), RECORD_PARTING, 0, PARTING_FINALIZING);
+        wait_for_all(is_finalizing, call, 0);
+    }
+    leaving = true;
+    /* What lies in a ring outlives its sender, so only a backlog has to be waited for. */
+    LIST_FOR_EACH (link, &peers.all) {
+        peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
+
+        if (expects_farewell(peer)) {
+            outbox_add(peer, &(record_t){.header.kind = RECORD_PARTING, .subject = PARTING_LEAVING},
+                       NULL);
+            peer->want_ack = peer->index < 0;
+            if (outbox_send(peer))
+                peer->acked = peer->written;
+            else if (peer->index >= 0)
+                tell(peer, RECORD_PARTING, 0, PARTING_LEAVING);
+        }
+    }
+    wait_for_all(has_heard, call, clock_now() + FAREWELL_LIMIT);
+    outbox_send_all();
+    node_own_part()->left = true;
+}
+
+void death_resign(const char *call)
+{
+    leaving = true;
+    for (int rank = 0; rank < job.size; rank++)
+        tell(peer_get(rank), RECORD_DEATH, DEATH_RESIGNED, (uint64_t)job.rank);
+    wait_for_all(has_heard, call, clock_now() + FAREWELL_LIMIT);
+    node_own_part()->dead = true;
+}

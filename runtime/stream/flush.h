@@ -1,0 +1,40 @@
+/* Flushes, which can be polled so that unlocks and collectives needn't block, and fences. */
+#ifndef RUNTIME_FLUSH_H
+#define RUNTIME_FLUSH_H
+
+#include "runtime/stream/peer.h"
+
+typedef struct {
+    peer_t *peer;
+    uint64_t position; /* to be acknowledged; NEVER while errands are still going out */
+} flush_entry_t;
+
+/* It covers what was started before it, so other threads can't keep it from finishing. It may point
+ * into itself, and must not move. */
+typedef struct {
+    int rank;
+    uint64_t ticket;
+    size_t count, finished;
+    flush_entry_t *entries, few[4];
+} flush_t;
+
+/* `rank` may be YD_ANY_RANK. */
+void flush_begin(flush_t *flush, int rank);
+/* Says whether it has finished. */
+bool flush_poll(void *subject);
+void flush_describe(void *subject, text_t *text);
+/* Frees a flush that has finished, and gives its error. */
+yd_status_t flush_end(flush_t *flush);
+
+/* All of that, blocking. */
+yd_status_t flush_now(int rank, const char *call);
+
+void flush_fence(int rank);
+
+/* Takes an error that no flush has collected yet. */
+yd_status_t flush_find_lost_error(void);
+
+/* Unless NULL, it is asked as each flush ends about the transfers that it covered. */
+extern yd_status_t (*flush_audit)(int rank, uint64_t ticket);
+
+#endif

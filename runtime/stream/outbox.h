@@ -1,0 +1,108 @@
+/* Batching. Records gather in a peer's open frame. A lone operation goes out at once; a batch goes
+ * out when it is full, at the next poll, or at the progress thread's next tick. */
+#ifndef RUNTIME_OUTBOX_H
+#define RUNTIME_OUTBOX_H
+
+#include "runtime/stream/peer.h"
+
+/* How many bytes may be on their way to or from one peer before large messages pause. Small ones go
+ * on to twice that, so that they can overtake. */
+#define WINDOW_BYTES (2 * MIB)
+
+void outbox_start(void);
+void outbox_stop(void);
+void outbox_recycle(frame_t *frame);
+
+void outbox_make_room(peer_t *peer, size_t bytes);
+
+/* Where a record of at most `bytes` can be written; outbox_commit is then given its end. */
+static inline char *outbox_reserve(peer_t *peer, size_t bytes)
+{
+    if (!peer->open || UNLIKELY(peer->open->used + bytes > peer->open->room))
+        outbox_make_room(peer, bytes);
+    return peer->open->data + peer->open->used;
+}
+
+/* Padding goes out as zeros and not as whatever the buffer held. */
+static inline void outbox_commit(peer_t *peer, char *end)
+{
+    frame_t *frame = peer->open;
+    size_t used = round_up((size_t)(end - frame->data), 8);
+
+    memset(end, 0, 8);
+    peer->written += used - frame->used;
+    peer->last_put = 0;
+    frame->used = used;
+}
+
+/* Copies a record, with header.bytes of data, into the batch. */
+void outbox_add(peer_t *peer, const record_t *record, const void *data);
+
+/* Sends a record whose data is read where it lies. The transport's `sent` gets `owner` back. */
+void outbox_send_payload(peer_t *peer, record_t *record, const void *payload, uint64_t owner);
+
+/* Sends the batch, or an empty frame. True if the peer can already see it. */
+bool outbox_send(peer_t *peer);
+void outbox_send_all(void);
+
+/* Makes sure that the next poll sends a frame, if only to acknowledge. */
+static inline void outbox_touch(peer_t *peer)
+{
+    outbox_reserve(peer, 0);
+    peer->open->urgent = true;
+}
+
+static inline void outbox_send_if_full(peer_t *peer)
+{
+    if (peer->open && peer->open->used >= peer->transport->batch_bytes)
+        outbox_send(peer);
+}
+
+/* After an operation of the program: sends it if it is alone, and otherwise leaves it in the batch.
+ * One that somebody `awaits` counts as alone for longer. */
+void outbox_dispatch(peer_t *peer, bool awaited);
+
+/* Asks for an acknowledgement of all that a flush needs, unless one is on its way. */
+void outbox_ask(peer_t *peer);
+
+static inline size_t outbox_in_flight(const peer_t *peer)
+{
+    return peer->written - peer->acked + peer->awaited;
+}
+
+/* Appends a put with no options. One that continues the previous, with the same size, joins it;
+ * `op` then holds the size of each in words, so that the target can refuse them one by one. */
+static inline void outbox_add_put(peer_t *peer, uint64_t subject, const void *data, size_t bytes)
+{
+    char *at = outbox_reserve(peer, RECORD_MIN_BYTES + bytes);
+    frame_t *frame = peer->open;
+    size_t start = frame->used;
+    struct {
+        record_header_t header;
+        uint64_t subject;
+    } put = {0};
+
+    if (peer->last_put)
+        memcpy(&put, frame->data + peer->last_put, sizeof put);
+    if (put.subject + put.header.bytes == subject && (size_t)put.header.op * 8 == bytes) {
+        uint32_t joined = put.header.bytes + (uint32_t)bytes;
+
+        start = peer->last_put;
+        memcpy(frame->data + start + offsetof(record_header_t, bytes), &joined, sizeof joined);
+    } else {
+        put.header = (record_header_t){.kind = RECORD_PUT, .bytes = (uint32_t)bytes};
+        put.header.op = bytes % 8 || bytes / 8 > UINT8_MAX ? 0 : (uint8_t)(bytes / 8);
+        put.subject = subject;
+        memcpy(at, &put, sizeof put);
+        at += sizeof put;
+    }
+    if (bytes == 8)
+        memcpy(at, data, 8);
+    else
+        memcpy(at, data, bytes);
+    outbox_commit(peer, at + bytes);
+    frame->urgent = true;
+    peer->last_put = start;
+}
+
+#endif

@@ -1,0 +1,252 @@
+#include "runtime/transfer/serve.h"
+
+#include "runtime/layout/aligned.h"
+#include "runtime/notice/notice.h"
+#include "runtime/segment/segment.h"
+#include "runtime/stream/answer.h"
+#include "runtime/stream/inbox.h"
+#include "runtime/transfer/transfer.h"
+#include "runtime/wire/shape.h"
+
+#include <stdlib.h>
+
+static const operation_t *(*find_named)(uint64_t identity);
+/* Of the record being served. */
+static shape_t shape;
+
+static yd_ptr_t subject_of(const record_t *record) { return (yd_ptr_t){record->subject}; }
+
+static yd_status_t locate(const record_t *record, ptrdiff_t low, ptrdiff_t high, char **address)
+{
+    yd_status_t status = segment_resolve(subject_of(record), low, high, address);
+
+    if (status == YD_OK && record->header.flags & RECORD_HAS_TAG)
+        status = notice_check_room(node.index);
+    return status;
+}
+
+static served_t refuse(peer_t *peer, const record_t *record, yd_status_t status)
+{
+    answer_error(peer, record, status, record->extra);
+    return SERVED;
+}
+
+static void notify(const peer_t *peer, const record_t *record, size_t bytes)
+{
+    if (record->header.flags & RECORD_HAS_TAG && record_is_last(record))
+        notice_deliver(&(yd_notice_t){peer->rank, record->tag, subject_of(record), bytes});
+}
+
+static bool has_its_data(const record_t *record) { return record->header.bytes == record->length; }
+
+/* Answers with data must fit a frame. */
+static bool can_be_answered(const peer_t *peer, const record_t *record)
+{
+    return record->token && record->length <= peer->transport->chunk_bytes;
+}
+
+/* Puts that were joined stand or fall one by one. */
+static served_t serve_plain_put(peer_t *peer, const record_t *record)
+{
+    size_t bytes = record->header.bytes, piece = (size_t)record->header.op * 8;
+    char *address;
+
+    if (LIKELY(segment_resolve(subject_of(record), 0, (ptrdiff_t)bytes, &address) == YD_OK)) {
+        memcpy(address, record->data, bytes);
+        return SERVED;
+    }
+    piece = piece && bytes % piece == 0 ? piece : bytes;
+    for (size_t at = 0; at < bytes; at += piece) {
+        yd_status_t status =
+            segment_resolve((yd_ptr_t){record->subject + at}, 0, (ptrdiff_t)piece, &address);
+
+        if (status == YD_OK)
+            memcpy(address, record->data + at, piece);
+        else
+            refuse(peer, record, status);
+    }
+    return SERVED;
+}
+
+static void *place_put(peer_t *peer, const record_t *record)
+{
+    char *address;
+
+    (void)peer;
+    if (record->header.flags & RECORD_HAS_SHAPE || !has_its_data(record) ||
+        !shape_read(&shape, record, 1) || locate(record, shape.low, shape.high, &address) != YD_OK)
+        return NULL;
+    return address + record->position;
+}
+
+static served_t serve_put(peer_t *peer, const record_t *record)
+{
+    cursor_t to;
+    char *address;
+
+    if (!record->header.flags)
+        return serve_plain_put(peer, record);
+    if (!has_its_data(record) || !shape_read(&shape, record, 1))
+        return SERVE_MALFORMED;
+    yd_status_t status = locate(record, shape.low, shape.high, &address);
+    if (status != YD_OK)
+        return refuse(peer, record, status);
+    if (record->header.flags & RECORD_HAS_SHAPE) {
+        cursor_init(&to, &shape.layout, address, shape.position);
+        cursor_unpack(&to, record->data, record->length);
+    } else if (record->data != address + record->position) {
+        copy_bytes(address + record->position, record->data, record->length);
+    }
+    notify(peer, record, record->total);
+    answer_done(peer, record);
+    return SERVED;
+}
+
+static served_t serve_get(peer_t *peer, const record_t *record)
+{
+    bool stream = record->header.kind == RECORD_GET_STREAM;
+    cursor_t from;
+    char *address;
+
+    if (stream ? !record->token || record->header.flags & RECORD_HAS_SHAPE
+               : !can_be_answered(peer, record))
+        return SERVE_MALFORMED;
+    if (!shape_read(&shape, record, 1))
+        return SERVE_MALFORMED;
+    yd_status_t status = locate(record, shape.low, shape.high, &address);
+    if (status != YD_OK)
+        return refuse(peer, record, status);
+    if (stream) {
+        answer_stream(peer, record->token, address, record->total, false);
+        return SERVED;
+    }
+    char *to = answer_begin_data(peer, record);
+
+    cursor_init(&from, &shape.layout, address, shape.position);
+    cursor_pack(to, &from, record->length);
+    answer_end_data(peer, to + record->length);
+    notify(peer, record, record->total);
+    return SERVED;
+}
+
+static void accumulate(peer_t *peer, const record_t *record, const operation_t *operation,
+                       char *address, const char *data)
+{
+    const accumulate_t how = {{subject_of(record), node.index},
+                              operation,
+                              NULL,
+                              record->header.flags & RECORD_AS_ATOMICS};
+    char *answer = record->header.kind == RECORD_GET_ACC ? answer_begin_data(peer, record) : NULL;
+    cursor_t to, from, old;
+    layout_t packed;
+
+    layout_contiguous(&packed, record->length);
+    cursor_init(&to, &shape.layout, address, shape.position);
+    cursor_init(&from, &packed, data, 0);
+    if (answer)
+        cursor_init(&old, &packed, answer, 0);
+    apply_accumulate(&how, &to, operation->op == YD_NO_OP ? NULL : &from, answer ? &old : NULL,
+                     record->length);
+    if (answer)
+        answer_end_data(peer, answer + record->length);
+    else
+        answer_done(peer, record);
+}
+
+static bool is_sound_accumulate(const peer_t *peer, const record_t *record,
+                                const operation_t *operation)
+{
+    if (!shape_read(&shape, record, operation->element) ||
+        (operation->op != YD_NO_OP && !has_its_data(record)) ||
+        (record->header.kind == RECORD_GET_ACC && !can_be_answered(peer, record)))
+        return false;
+    return !(record->header.flags & RECORD_AS_ATOMICS) ||
+           (!operation->fn &&
+            layout_is_aligned(&shape.layout, record->subject, operation->element));
+}
+
+static served_t serve_accumulate(peer_t *peer, const record_t *record)
+{
+    operation_t builtin;
+    const operation_t *operation = &builtin;
+    char *address, *aligned = NULL;
+
+    if (record->header.flags & RECORD_HAS_EXTRA) {
+        operation = find_named(record->extra);
+        if (!operation)
+            return refuse(peer, record,
+                          ERROR(YD_ERR_ARG, TRANSFER_NO_OPERATION(ANSWER_NAME), job.rank));
+    } else if (operation_builtin(&builtin, record->header.type, record->header.op) != YD_OK) {
+        return SERVE_MALFORMED;
+    }
+    if (!is_sound_accumulate(peer, record, operation))
+        return SERVE_MALFORMED;
+    yd_status_t status = locate(record, shape.low, shape.high, &address);
+    if (status != YD_OK)
+        return refuse(peer, record, status);
+    /* The network leaves data at any address, and a program's function can't be asked to cope. */
+    if (operation->fn && (uintptr_t)record->data % ELEMENT_MAX_BYTES)
+        aligned = memcpy(must_alloc(record->length), record->data, record->length);
+    accumulate(peer, record, operation, address, aligned ? aligned : record->data);
+    free(aligned);
+    notify(peer, record, record->total);
+    return SERVED;
+}
+
+static served_t serve_atomic(peer_t *peer, const record_t *record)
+{
+    bool is_cas = record->header.kind == RECORD_CAS;
+    apply_target_t target = {subject_of(record), node.index};
+    char *address, old[ELEMENT_MAX_BYTES];
+    operation_t operation;
+
+    if (operation_builtin(&operation, record->header.type, record->header.op) != YD_OK)
+        return SERVE_MALFORMED;
+    size_t bytes = operation.element;
+
+    if (record->subject % bytes || record->length != (is_cas ? 2 * bytes : bytes) ||
+        record->length != record->total ||
+        (!has_its_data(record) && (is_cas || operation.op != YD_NO_OP)))
+        return SERVE_MALFORMED;
+    yd_status_t status = locate(record, 0, (ptrdiff_t)bytes, &address);
+    if (status != YD_OK)
+        return refuse(peer, record, status);
+    if (is_cas)
+        apply_cas(target, address, record->data + bytes, record->data, old, operation.type);
+    else
+        apply_atomic(target, address, record->data, old, operation.type, operation.op);
+    if (record->header.flags & RECORD_FETCH)
+        outbox_add(peer,
+                   &(record_t){.header = {.kind = RECORD_ANSWER, .bytes = (uint32_t)bytes},
+                               .subject = record->token},
+                   old);
+    else
+        answer_done(peer, record);
+    notify(peer, record, bytes);
+    return SERVED;
+}
+
+/* A neighbour has looked for room itself, and has moved its data already. */
+static served_t serve_notice(peer_t *peer, const record_t *record)
+{
+    yd_status_t status = peer->index < 0 ? notice_check_room(node.index) : YD_OK;
+
+    if (status != YD_OK)
+        return refuse(peer, record, status);
+    notify(peer, record, record->extra);
+    answer_done(peer, record);
+    return SERVED;
+}
+
+void serve_start(const operation_t *(*find_operation)(uint64_t identity))
+{
+    find_named = find_operation;
+    inbox_set_handler(RECORD_PUT, (handler_t){serve_put, place_put});
+    inbox_set_handler(RECORD_GET, (handler_t){.serve = serve_get});
+    inbox_set_handler(RECORD_GET_STREAM, (handler_t){.serve = serve_get});
+    inbox_set_handler(RECORD_ACC, (handler_t){.serve = serve_accumulate});
+    inbox_set_handler(RECORD_GET_ACC, (handler_t){.serve = serve_accumulate});
+    inbox_set_handler(RECORD_ATOMIC, (handler_t){.serve = serve_atomic});
+    inbox_set_handler(RECORD_CAS, (handler_t){.serve = serve_atomic});
+    inbox_set_handler(RECORD_NOTICE, (handler_t){.serve = serve_notice});
+}

@@ -1,0 +1,30 @@
+#include "runtime/transfer/stats.h"
+
+#include "runtime/base/job.h"
+
+#include <stdlib.h>
+
+stats_t stats;
+
+void stats_start(void) { stats.by_rank = must_calloc((size_t)job.size, sizeof *stats.by_rank); }
+
+void stats_stop(void)
+{
+    free(stats.by_rank);
+    stats.by_rank = NULL;
+}
+
+static void add(tally_t *tally, size_t bytes)
+{
+    atomic_fetch_add_explicit(&tally->count, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&tally->bytes, bytes, memory_order_relaxed);
+}
+
+void stats_count(yd_xfer_kind_t kind, int rank, bool direct, size_t bytes, uint64_t began)
+{
+    path_t path = direct ? PATH_DIRECT : job_is_neighbour(rank) ? PATH_RING : PATH_UCX;
+
+    add(&stats.by_kind[kind][path], bytes);
+    add(&stats.by_rank[rank], bytes);
+    atomic_fetch_add_explicit(&stats.waited[kind][path], clock_now() - began, memory_order_relaxed);
+}

@@ -1,0 +1,29 @@
+/* YONDER_STATS: what this rank's transfers were. Any thread may count, with no lock. */
+#ifndef RUNTIME_STATS_H
+#define RUNTIME_STATS_H
+
+#include "runtime/base/base.h"
+
+#include <yonder/transfer.h>
+
+typedef enum { PATH_DIRECT, PATH_RING, PATH_UCX, PATH_COUNT } path_t;
+enum { STATS_KINDS = YD_XFER_CALL + 1 };
+
+typedef struct {
+    _Atomic uint64_t count, bytes;
+} tally_t;
+
+typedef struct {
+    tally_t by_kind[STATS_KINDS][PATH_COUNT];
+    _Atomic uint64_t waited[STATS_KINDS][PATH_COUNT]; /* nanoseconds inside the starting call */
+    tally_t *by_rank;
+} stats_t;
+
+extern stats_t stats;
+
+void stats_start(void);
+void stats_stop(void);
+/* Counts a transfer whose call is returning, and that `began` then. */
+void stats_count(yd_xfer_kind_t kind, int rank, bool direct, size_t bytes, uint64_t began);
+
+#endif

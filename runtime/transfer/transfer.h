@@ -1,0 +1,49 @@
+/* Transfers at their origin: directly on memory within reach, and otherwise by message. */
+#ifndef RUNTIME_TRANSFER_H
+#define RUNTIME_TRANSFER_H
+
+#include "runtime/apply/apply.h"
+#include "runtime/stream/errand.h"
+
+/* A transfer whose arguments have been checked, apart from the global pointer. A NULL layout is
+ * contiguous. For a method, `rank` and `method` stand in for `remote`. */
+typedef struct {
+    const char *call;
+    yd_xfer_kind_t kind;
+    uint32_t flags;
+    uint64_t tag;
+    size_t total;
+    yd_ptr_t remote;
+    const void *source; /* NULL for a get, and with YD_NO_OP */
+    void *result;
+    const layout_t *remote_layout, *source_layout, *result_layout;
+    const operation_t *operation;
+    const void *scale, *expected;
+    int rank;
+    uint64_t method;
+    bool polled;
+    size_t reply_room, *reply_bytes;
+} transfer_t;
+
+/* Above 0 inside the calling thread's unordered epoch. */
+extern THREAD_LOCAL unsigned transfer_unordered_depth;
+
+/* None of these is called with the engine's lock. */
+yd_status_t transfer_start(const transfer_t *transfer, yd_req_t *req);
+yd_status_t transfer_start_method(const transfer_t *transfer, yd_req_t *req);
+
+/* Short cuts for small transfers with valid arguments that need no answer. Each does nothing, and
+ * says false, if the transfer needs the general path. */
+bool transfer_try_put(yd_ptr_t dst, const void *src, size_t bytes);
+bool transfer_try_put_notify(yd_ptr_t dst, const void *src, size_t bytes, uint64_t tag);
+
+/* The address of memory within reach, or NULL where a message must be used. */
+yd_status_t transfer_route(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **address);
+
+#define TRANSFER_NO_OPERATION(name)                                                                \
+    "rank %d has no operation \"" name "\" with this element size. Register it there first."
+
+/* The largest data of a short cut. */
+enum { TRANSFER_SMALL_BYTES = 2048 };
+
+#endif

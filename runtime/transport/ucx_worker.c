@@ -1,0 +1,105 @@
+#include "runtime/transport/ucx_worker.h"
+
+#include "runtime/base/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <ucs/debug/log_def.h>
+
+ucx_worker_t ucx_worker;
+
+/* Each is a default, which the variable overrides. Releases differ in whether a name has its
+ * transport's prefix, so both forms are given. */
+static const struct {
+    const char *variable, *names[2], *value;
+} tuning[] = {
+    /* A frame then crosses TCP in one piece, and isn't put together again by a copy. */
+    {"UCX_TCP_TX_SEG_SIZE", {"TCP_TX_SEG_SIZE", "TX_SEG_SIZE"}, "256k"},
+    {"UCX_TCP_RX_SEG_SIZE", {"TCP_RX_SEG_SIZE", "RX_SEG_SIZE"}, "256k"},
+    /* Without it, UCX won't use its shared memory for endpoints that report errors. */
+    {"UCX_MM_ERROR_HANDLING", {"MM_ERROR_HANDLING"}, "y"},
+};
+
+static void tune(ucp_config_t *config)
+{
+    for (size_t i = 0; i < COUNT_OF(tuning); i++)
+        for (size_t form = 0; form < 2 && tuning[i].names[form]; form++)
+            if (!getenv(tuning[i].variable))
+                ucp_config_modify(config, tuning[i].names[form], tuning[i].value);
+}
+
+/* A new worker warns of each of those defaults that belongs to a transport that it doesn't have. */
+static ucs_log_func_rc_t drop_tuning_warning(const char *file, unsigned line, const char *function,
+                                             ucs_log_level_t level,
+                                             const ucs_log_component_config_t *component,
+                                             const char *format, va_list arguments)
+{
+    (void)file, (void)line, (void)function, (void)level, (void)component, (void)arguments;
+    return strstr(format, "invalid configuration") ? UCS_LOG_FUNC_RC_STOP
+                                                   : UCS_LOG_FUNC_RC_CONTINUE;
+}
+
+static ucs_status_t open_worker(void)
+{
+    ucp_worker_params_t params = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+                                  .thread_mode = UCS_THREAD_MODE_SERIALIZED};
+
+    ucs_log_push_handler(drop_tuning_warning);
+    ucs_status_t status = ucp_worker_create(ucx_worker.context, &params, &ucx_worker.worker);
+    ucs_log_pop_handler();
+    return status;
+}
+
+static ucs_status_t open_context(void)
+{
+    ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_NAME,
+                           .features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP,
+                           .name = "yonder"};
+    ucp_config_t *config;
+    ucs_status_t status = ucp_config_read(NULL, NULL, &config);
+
+    if (status != UCS_OK)
+        return status;
+    tune(config);
+    status = ucp_init(&params, config, &ucx_worker.context);
+    ucp_config_release(config);
+    return status;
+}
+
+yd_status_t ucx_worker_open(ucp_am_recv_callback_t on_message)
+{
+    ucp_am_handler_param_t handler = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID |
+                                                    UCP_AM_HANDLER_PARAM_FIELD_CB |
+                                                    UCP_AM_HANDLER_PARAM_FIELD_FLAGS,
+                                      .id = UCX_MESSAGE_ID,
+                                      .flags = UCP_AM_FLAG_WHOLE_MSG,
+                                      .cb = on_message};
+    ucs_status_t status = open_context();
+
+    if (status == UCS_OK)
+        status = open_worker();
+    if (status == UCS_OK)
+        status = ucp_worker_set_am_recv_handler(ucx_worker.worker, &handler);
+    if (status == UCS_OK)
+        status = ucp_worker_get_efd(ucx_worker.worker, &ucx_worker.fd);
+    if (status == UCS_OK)
+        status = ucp_worker_get_address(ucx_worker.worker, &ucx_worker.address,
+                                        &ucx_worker.address_bytes);
+    if (status == UCS_OK)
+        return YD_OK;
+    return ERROR(YD_ERR_SYSTEM,
+                 "UCX can't start: %s. Check UCX_TLS and UCX_NET_DEVICES against `ucx_info -d`, "
+                 "and raise `ulimit -n` and `ulimit -v` if they are low.",
+                 ucs_status_string(status));
+}
+
+void ucx_worker_close(void)
+{
+    if (ucx_worker.address)
+        ucp_worker_release_address(ucx_worker.worker, ucx_worker.address);
+    if (ucx_worker.worker)
+        ucp_worker_destroy(ucx_worker.worker);
+    if (ucx_worker.context)
+        ucp_cleanup(ucx_worker.context);
+    ucx_worker = (ucx_worker_t){0};
+}

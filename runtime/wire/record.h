@@ -1,0 +1,118 @@
+/* The wire format. A frame is a word of flags and acknowledgement, then records. A record is a
+ * header, a subject, the optional fields that its flags name, and data, each a multiple of 8 bytes
+ * long and at any alignment. Start-up has checked that all ranks share one byte order. */
+#ifndef RUNTIME_RECORD_H
+#define RUNTIME_RECORD_H
+
+#include "runtime/base/base.h"
+
+#include <string.h>
+
+/* Changes with anything that two ranks must agree on, the node's shared memory included. */
+enum { WIRE_VERSION = 1 };
+
+enum {
+    FRAME_ACK_WANTED = 1 << 0,
+    FRAME_CONGESTED = 1 << 1, /* the sender's queue of polled methods is long */
+    FRAME_ACK_SHIFT = 8, /* above: how many bytes of the other's records the sender has served */
+    FRAME_HEADER_BYTES = 8
+};
+
+typedef enum {
+    /* The subject is a global pointer. */
+    RECORD_PUT,
+    RECORD_GET,
+    RECORD_GET_STREAM, /* a large get, which the target answers at its own pace */
+    RECORD_ACC,        /* extra: a user-defined operation's identity */
+    RECORD_GET_ACC,
+    RECORD_ATOMIC,
+    RECORD_CAS,    /* data: the desired value, then the expected one */
+    RECORD_NOTICE, /* of a transfer made directly; extra: its size */
+    RECORD_LOCK,   /* op: the mode; type: 1 to only try */
+    RECORD_UNLOCK,
+    /* The subject is a method's identity. */
+    RECORD_SEND,
+    RECORD_CALL, /* extra: the room for the reply */
+    /* The subject is the token of the record answered, or 0 for an error that nobody waits for.
+     * type: the status; data: the result, or the error's text. */
+    RECORD_ANSWER,
+    RECORD_MAIL,  /* a collective's data; the subject is its key */
+    RECORD_DEATH, /* the subject is a rank */
+    RECORD_PARTING,
+    RECORD_INQUIRY, /* type: the topic */
+    RECORD_KINDS
+} record_kind_t;
+
+enum {
+    RECORD_HAS_TOKEN = 1 << 0, /* the origin waits for an answer */
+    RECORD_HAS_TAG = 1 << 1,   /* queue a notice */
+    RECORD_HAS_EXTRA = 1 << 2,
+    RECORD_HAS_PART = 1 << 3,
+    RECORD_HAS_SHAPE = 1 << 4,
+    RECORD_OUTSIDE = 1 << 5,    /* the data is the frame's payload */
+    RECORD_AS_ATOMICS = 1 << 6, /* of an accumulate */
+    RECORD_FETCH = 1 << 6,      /* of an atomic: answer with the old value */
+    RECORD_LOOSE = 1 << 7       /* its parts may be interleaved with an ordered message's */
+};
+
+typedef struct {
+    uint8_t kind, flags, type, op;
+    uint32_t bytes; /* of data */
+} record_header_t;
+
+typedef struct {
+    record_header_t header;
+    uint64_t subject;
+    uint64_t token, tag, extra;
+    /* The record covers `length` bytes, from `position`, of a stream of `total`. Without
+     * RECORD_HAS_PART its data is the whole stream. */
+    uint64_t total, position, length;
+    uint64_t shape_bytes;
+    const char *shape;
+    const char *data;
+} record_t;
+
+enum { RECORD_MIN_BYTES = 16, RECORD_MAX_FIELD_BYTES = 72 };
+
+static inline bool record_is_last(const record_t *record)
+{
+    return record->position + record->length == record->total;
+}
+
+static inline char *record_write_word(char *to, uint64_t word)
+{
+    memcpy(to, &word, sizeof word);
+    return to + sizeof word;
+}
+
+/* Writes all but the data, and gives where that goes. */
+static inline char *record_write(char *to, const record_t *record)
+{
+    unsigned flags = record->header.flags;
+
+    memcpy(to, &record->header, sizeof record->header);
+    to = record_write_word(to + sizeof record->header, record->subject);
+    if (flags & RECORD_HAS_TOKEN)
+        to = record_write_word(to, record->token);
+    if (flags & RECORD_HAS_TAG)
+        to = record_write_word(to, record->tag);
+    if (flags & RECORD_HAS_EXTRA)
+        to = record_write_word(to, record->extra);
+    if (flags & RECORD_HAS_PART) {
+        to = record_write_word(to, record->total);
+        to = record_write_word(to, record->position);
+        to = record_write_word(to, record->length);
+    }
+    if (flags & RECORD_HAS_SHAPE) {
+        to = record_write_word(to, record->shape_bytes);
+        memcpy(to, record->shape, record->shape_bytes);
+        to += record->shape_bytes;
+    }
+    return to;
+}
+
+/* Reads the record at `from` and gives its size, or 0 unless it is well formed and lies within
+ * `room`. For RECORD_OUTSIDE, `data` is NULL. */
+size_t record_read(record_t *record, const char *from, size_t room);
+
+#endif
