@@ -1,1 +1,4 @@
 # The examples check their own results.
+foreach(name hash_table matrix_multiply random_updates stencil upc_loop work_stealing)
+    yonder_test(examples/${name} MESSAGE "${name}: correct")
+endforeach()
