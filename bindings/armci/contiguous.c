@@ -1,0 +1,95 @@
+/* Contiguous put, get and accumulate. */
+#include "bindings/armci/transfer.h"
+
+#include <string.h>
+
+/* Larger copies are left to Yonder, which knows better ways than memmove. */
+enum { MOST_COPIED_HERE = 16384 };
+
+/* Does the whole transfer if it is small and within reach, or returns false. */
+ALWAYS_INLINE bool copied(yd_xfer_kind_t kind, void *src, void *dst, int bytes, int proc)
+{
+    bool gets = kind == YD_XFER_GET;
+    size_t size = (size_t)bytes;
+    char *near = region_recent_near(proc, gets ? src : dst, size);
+    void *from = gets ? near : src, *to = gets ? dst : near;
+
+    if (!LIKELY(from && to && size <= MOST_COPIED_HERE))
+        return false;
+    atomic_thread_fence(memory_order_acq_rel);
+    if (LIKELY(size == sizeof(double)))
+        memmove(to, from, sizeof(double));
+    else
+        memmove(to, from, size);
+    return true;
+}
+
+/* Out of line, so that the fast paths build no descriptor. */
+__attribute__((noinline)) static int run(void *src, void *dst, int bytes, transfer_t transfer)
+{
+    return transfer_contiguous(&transfer, src, dst, bytes);
+}
+
+int ARMCI_Put(void *src, void *dst, int bytes, int proc)
+{
+    if (copied(YD_XFER_PUT, src, dst, bytes, proc))
+        return 0;
+    return run(src, dst, bytes, blocking(__func__, YD_XFER_PUT, proc));
+}
+
+int ARMCI_Get(void *src, void *dst, int bytes, int proc)
+{
+    if (copied(YD_XFER_GET, src, dst, bytes, proc))
+        return 0;
+    return run(src, dst, bytes, blocking(__func__, YD_XFER_GET, proc));
+}
+
+int ARMCI_NbPut(void *src, void *dst, int bytes, int proc, armci_hdl_t *handle)
+{
+    if (copied(YD_XFER_PUT, src, dst, bytes, proc))
+        return 0;
+    return run(src, dst, bytes, nonblocking(__func__, YD_XFER_PUT, proc, handle));
+}
+
+int ARMCI_NbGet(void *src, void *dst, int bytes, int proc, armci_hdl_t *handle)
+{
+    if (copied(YD_XFER_GET, src, dst, bytes, proc))
+        return 0;
+    return run(src, dst, bytes, nonblocking(__func__, YD_XFER_GET, proc, handle));
+}
+
+int ARMCI_Acc(int type, void *scale, void *src, void *dst, int bytes, int proc)
+{
+    return run(src, dst, bytes, scaled(blocking(__func__, YD_XFER_ACC, proc), type, scale));
+}
+
+int ARMCI_NbAcc(int type, void *scale, void *src, void *dst, int bytes, int proc,
+                armci_hdl_t *handle)
+{
+    return run(src, dst, bytes,
+               scaled(nonblocking(__func__, YD_XFER_ACC, proc, handle), type, scale));
+}
+
+int ARMCI_Put_flag(void *src, void *dst, int bytes, int *flag, int value, int proc)
+{
+    if (!copied(YD_XFER_PUT, src, dst, bytes, proc))
+        run(src, dst, bytes, blocking(__func__, YD_XFER_PUT, proc));
+    return transfer_flag(__func__, flag, value, proc);
+}
+
+void ARMCI_Copy(void *src, void *dst, int bytes)
+{
+    if (require_size(__func__, "the number of bytes", bytes) == 0)
+        return;
+    require_pointer(__func__, "the source", src);
+    require_pointer(__func__, "the destination", dst);
+    memmove(dst, src, (size_t)bytes);
+}
+
+PROFILED(ARMCI_Acc, PARMCI_Acc);
+PROFILED(ARMCI_Get, PARMCI_Get);
+PROFILED(ARMCI_NbAcc, PARMCI_NbAcc);
+PROFILED(ARMCI_NbGet, PARMCI_NbGet);
+PROFILED(ARMCI_NbPut, PARMCI_NbPut);
+PROFILED(ARMCI_Put, PARMCI_Put);
+PROFILED(ARMCI_Put_flag, PARMCI_Put_flag);

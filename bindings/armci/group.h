@@ -1,0 +1,26 @@
+/* A group is a team for ARMCI's own collectives, and a communicator for the program's. */
+#ifndef ARMCI_GROUP_H
+#define ARMCI_GROUP_H
+
+#include "bindings/armci/base.h"
+
+typedef struct group {
+    struct group *next;
+    ARMCI_Group handle;
+    yd_team_t team; /* NULL outside the group */
+    int count;      /* of members, which is known outside the group too */
+    int world_rank[];
+} group_t;
+
+void group_start(const char *call, MPI_Comm comm);
+void group_stop(const char *call);
+
+/* These end the job unless the caller is a member. */
+const group_t *group_world(const char *call);
+const group_t *group_default(const char *call);
+const group_t *group_of(const char *call, const ARMCI_Group *handle);
+
+/* The rank in `group` of a world rank, which must be a member. */
+int group_rank_of(const char *call, const group_t *group, int proc);
+
+#endif

@@ -1,0 +1,178 @@
+/* Allocation. ARMCI hands out every rank's address, so its memory needn't be symmetric: each rank
+ * allocates alone, and one allgather is all the communication. */
+#include "bindings/armci/group.h"
+#include "bindings/armci/pending.h"
+#include "bindings/armci/region.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    uint64_t start, bytes;
+    yd_ptr_t ptr;
+} part_t;
+
+static part_t allocate_part(const char *call, armci_size_t bytes)
+{
+    static const yd_mem_attr_t aligned = {.alignment = 64};
+    part_t part = {.bytes = require_size(call, "the size", bytes)};
+
+    if (part.bytes > 0) {
+        REQUIRE_OK(call, yd_alloc_local(part.bytes, &aligned, &part.ptr));
+        part.start = (uintptr_t)yd_ptr_local(part.ptr);
+    }
+    return part;
+}
+
+static int allocate_together(const char *call, void **bases, armci_size_t bytes,
+                             const group_t *group)
+{
+    static _Atomic uint32_t allocations;
+    region_t region = {.allocation = ++allocations};
+
+    require_pointer(call, "the array of addresses", bases);
+    part_t mine = allocate_part(call, bytes);
+    part_t *parts = allocate(call, (size_t)group->count, sizeof *parts);
+    AWAIT(call, yd_allgather(group->team, parts, &mine, sizeof mine, &req));
+    for (int i = 0; i < group->count; i++)
+        region.parts += parts[i].bytes > 0;
+    for (int i = 0; i < group->count; i++) {
+        bases[i] = (void *)(uintptr_t)parts[i].start;
+        if (parts[i].bytes == 0)
+            continue;
+        region.start = parts[i].start;
+        region.bytes = parts[i].bytes;
+        region.ptr = parts[i].ptr;
+        region.near = yd_ptr_local(region.ptr);
+        region_add(call, group->world_rank[i], &region);
+    }
+    free(parts);
+    return 0;
+}
+
+static region_t region_starting_at(const char *call, int proc, uint64_t start)
+{
+    const region_t *region = region_search(proc, start);
+
+    if (!region || region->start != start)
+        fail(call,
+             "address 0x%" PRIx64 " doesn't start an allocation of rank %d. Each rank gives the "
+             "address that ARMCI_Malloc gave for it, once.",
+             start, proc);
+    return *region;
+}
+
+static void require_one_allocation(const char *call, const group_t *group, const uint64_t *starts)
+{
+    region_t first = {0};
+    uint32_t named = 0;
+
+    for (int i = 0; i < group->count; i++) {
+        if (!starts[i])
+            continue;
+        region_t region = region_starting_at(call, group->world_rank[i], starts[i]);
+        if (named++ == 0)
+            first = region;
+        if (region.allocation != first.allocation)
+            fail(call,
+                 "rank %d's address 0x%" PRIx64 " is of another allocation than 0x%" PRIx64
+                 ". Free allocations in the same order on every rank.",
+                 group->world_rank[i], region.start, first.start);
+    }
+    if (named != first.parts)
+        fail(call,
+             "only %u of the %u ranks that share the allocation at 0x%" PRIx64
+             " gave their addresses. Free it on the group that allocated it.",
+             named, first.parts, first.start);
+}
+
+static int free_together(const char *call, void *base, const group_t *group)
+{
+    uint64_t start = (uintptr_t)base;
+    yd_ptr_t mine = base ? region_starting_at(call, job.rank, start).ptr : (yd_ptr_t){0};
+    uint64_t *starts = allocate(call, (size_t)group->count, sizeof *starts);
+
+    pending_fence_all(call);
+    AWAIT(call, yd_allgather(group->team, starts, &start, sizeof start, &req));
+    require_one_allocation(call, group, starts);
+    for (int i = 0; i < group->count; i++)
+        if (starts[i])
+            region_remove(group->world_rank[i], starts[i]);
+    free(starts);
+    REQUIRE_OK(call, yd_free_local(mine));
+    return 0;
+}
+
+int ARMCI_Malloc(void **bases, armci_size_t bytes)
+{
+    return allocate_together(__func__, bases, bytes, group_default(__func__));
+}
+
+int ARMCI_Malloc_group(void **bases, armci_size_t bytes, ARMCI_Group *group)
+{
+    return allocate_together(__func__, bases, bytes, group_of(__func__, group));
+}
+
+int ARMCI_Malloc_memdev(void **bases, armci_size_t bytes, const char *device)
+{
+    (void)device;
+    return allocate_together(__func__, bases, bytes, group_default(__func__));
+}
+
+int ARMCI_Malloc_group_memdev(void **bases, armci_size_t bytes, ARMCI_Group *group,
+                              const char *device)
+{
+    (void)device;
+    return allocate_together(__func__, bases, bytes, group_of(__func__, group));
+}
+
+int ARMCI_Free(void *base) { return free_together(__func__, base, group_default(__func__)); }
+int ARMCI_Free_memdev(void *base) { return free_together(__func__, base, group_default(__func__)); }
+
+int ARMCI_Free_group(void *base, ARMCI_Group *group)
+{
+    return free_together(__func__, base, group_of(__func__, group));
+}
+
+void *ARMCI_Malloc_local(armci_size_t bytes)
+{
+    if (yd_size() == 0)
+        require_running(__func__);
+    return (void *)(uintptr_t)allocate_part(__func__, bytes).start;
+}
+
+int ARMCI_Free_local(void *base)
+{
+    if (!base)
+        return 0;
+    if (yd_size() == 0)
+        require_running(__func__);
+    yd_ptr_t ptr = yd_ptr_global(base);
+    bool is_collective = job.size > 0 && region_search(job.rank, (uintptr_t)base);
+    yd_errors_return_begin();
+    if (!ptr.bits || is_collective || yd_free_local(ptr) != YD_OK)
+        fail(__func__, "address %p is not a live result of ARMCI_Malloc_local. Free each once.",
+             base);
+    yd_errors_return_end();
+    return 0;
+}
+
+static void order_access(const char *call, void *address)
+{
+    region_demand(call, job.rank, (uintptr_t)address, 1);
+    yd_membar();
+}
+
+void ARMCI_Access_begin(void *address) { order_access(__func__, address); }
+void ARMCI_Access_end(void *address) { order_access(__func__, address); }
+void ARMCI_Set_shm_limit(unsigned long bytes) { (void)bytes; }
+
+PROFILED(ARMCI_Access_begin, PARMCI_Access_begin);
+PROFILED(ARMCI_Access_end, PARMCI_Access_end);
+PROFILED(ARMCI_Free, PARMCI_Free);
+PROFILED(ARMCI_Free_local, PARMCI_Free_local);
+PROFILED(ARMCI_Free_memdev, PARMCI_Free_memdev);
+PROFILED(ARMCI_Malloc, PARMCI_Malloc);
+PROFILED(ARMCI_Malloc_group_memdev, PARMCI_Malloc_group_memdev);
+PROFILED(ARMCI_Malloc_local, PARMCI_Malloc_local);
+PROFILED(ARMCI_Malloc_memdev, PARMCI_Malloc_memdev);

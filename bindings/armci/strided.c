@@ -1,0 +1,172 @@
+/* Strided put, get and accumulate. */
+#include "bindings/armci/transfer.h"
+
+#include <string.h>
+
+/* One side of a transfer. */
+typedef struct {
+    void *address;
+    const int *stride;
+} side_t;
+
+/* Checks a shape of which count[0] is known to be good, and says whether it holds any bytes. */
+static bool convert_counts(const char *call, const int *count, int levels, size_t *out)
+{
+    bool any = count[0] > 0;
+
+    if (levels < 0 || levels > YD_MAX_DIMS)
+        fail(call, "%d stride levels are out of range. Give 0 to %d.", levels, YD_MAX_DIMS);
+    for (int i = 0; i < levels; i++) {
+        out[i] = require_size(call, "a count", count[i + 1]);
+        any &= out[i] > 0;
+    }
+    return any;
+}
+
+static void convert_strides(const char *call, const int *stride, int levels, ptrdiff_t *out)
+{
+    require_pointer(call, "an array of strides", stride);
+    for (int i = 0; i < levels; i++)
+        out[i] = stride[i];
+}
+
+static place_t place_of(const transfer_t *transfer, const void *address, const yd_layout_t *layout)
+{
+    size_t below = 0, span = layout->block_bytes;
+
+    for (int i = 0; i < layout->dims; i++) {
+        ptrdiff_t reach = (ptrdiff_t)(layout->count[i] - 1) * layout->stride[i];
+        size_t length = (size_t)(reach < 0 ? -reach : reach);
+        below += reach < 0 ? length : 0;
+        if (__builtin_add_overflow(span, length, &span))
+            fail(transfer->call, "%zu blocks with stride %td overflow. Check the shape.",
+                 layout->count[i], layout->stride[i]);
+    }
+    return region_place_span(transfer->call, transfer->proc, address, (uintptr_t)address - below,
+                             span);
+}
+
+static int run(transfer_t transfer, side_t src, side_t dst, const int *count, int levels)
+{
+    bool gets = transfer.kind == YD_XFER_GET;
+    side_t remote = gets ? src : dst, local = gets ? dst : src;
+    size_t counts[YD_MAX_DIMS];
+    ptrdiff_t remote_strides[YD_MAX_DIMS], local_strides[YD_MAX_DIMS];
+
+    require_pointer(transfer.call, "the array of counts", count);
+    if (levels == 0)
+        return transfer_contiguous(&transfer, src.address, dst.address, count[0]);
+    size_t block_bytes = transfer_check(&transfer, count[0]);
+    if (!convert_counts(transfer.call, count, levels, counts))
+        return 0;
+    convert_strides(transfer.call, remote.stride, levels, remote_strides);
+    convert_strides(transfer.call, local.stride, levels, local_strides);
+
+    yd_layout_t there = {.kind = YD_LAYOUT_STRIDED,
+                         .block_bytes = block_bytes,
+                         .dims = levels,
+                         .count = counts,
+                         .stride = remote_strides};
+    yd_layout_t here = there;
+    here.stride = local_strides;
+    transfer_start(&transfer, place_of(&transfer, remote.address, &there), &there, local.address,
+                   &here, 0);
+    return 0;
+}
+
+int ARMCI_PutS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
+               int proc)
+{
+    return run(blocking(__func__, YD_XFER_PUT, proc), (side_t){src, src_stride},
+               (side_t){dst, dst_stride}, count, levels);
+}
+
+int ARMCI_GetS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
+               int proc)
+{
+    return run(blocking(__func__, YD_XFER_GET, proc), (side_t){src, src_stride},
+               (side_t){dst, dst_stride}, count, levels);
+}
+
+int ARMCI_AccS(int type, void *scale, void *src, int src_stride[], void *dst, int dst_stride[],
+               int count[], int levels, int proc)
+{
+    return run(scaled(blocking(__func__, YD_XFER_ACC, proc), type, scale),
+               (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
+}
+
+int ARMCI_NbPutS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
+                 int proc, armci_hdl_t *handle)
+{
+    return run(nonblocking(__func__, YD_XFER_PUT, proc, handle), (side_t){src, src_stride},
+               (side_t){dst, dst_stride}, count, levels);
+}
+
+int ARMCI_NbGetS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
+                 int proc, armci_hdl_t *handle)
+{
+    return run(nonblocking(__func__, YD_XFER_GET, proc, handle), (side_t){src, src_stride},
+               (side_t){dst, dst_stride}, count, levels);
+}
+
+int ARMCI_NbAccS(int type, void *scale, void *src, int src_stride[], void *dst, int dst_stride[],
+                 int count[], int levels, int proc, armci_hdl_t *handle)
+{
+    return run(scaled(nonblocking(__func__, YD_XFER_ACC, proc, handle), type, scale),
+               (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
+}
+
+int ARMCI_PutS_flag(void *src, int src_stride[], void *dst, int dst_stride[], int count[],
+                    int levels, int *flag, int value, int proc)
+{
+    run(blocking(__func__, YD_XFER_PUT, proc), (side_t){src, src_stride}, (side_t){dst, dst_stride},
+        count, levels);
+    return transfer_flag(__func__, flag, value, proc);
+}
+
+/* Returns the end of what it used of `packed`. */
+static char *copy_level(char *data, char *packed, int level, const int *stride, const int *count,
+                        bool packs)
+{
+    if (level == 0) {
+        memcpy(packs ? packed : data, packs ? data : packed, (size_t)count[0]);
+        return packed + count[0];
+    }
+    for (ptrdiff_t i = 0; i < count[level]; i++)
+        packed = copy_level(data + i * stride[level - 1], packed, level - 1, stride, count, packs);
+    return packed;
+}
+
+static void copy_locally(const char *call, side_t side, const int *count, int levels, char *packed,
+                         bool packs)
+{
+    size_t counts[YD_MAX_DIMS];
+
+    require_pointer(call, "the array of counts", count);
+    require_size(call, "the number of bytes", count[0]);
+    if (!convert_counts(call, count, levels, counts))
+        return;
+    if (levels > 0)
+        require_pointer(call, "the array of strides", side.stride);
+    require_pointer(call, "the data", side.address);
+    require_pointer(call, "the buffer", packed);
+    copy_level(side.address, packed, levels, side.stride, count, packs);
+}
+
+void armci_write_strided(void *data, int levels, int stride[], int count[], char *buffer)
+{
+    copy_locally(__func__, (side_t){data, stride}, count, levels, buffer, true);
+}
+
+void armci_read_strided(void *data, int levels, int stride[], int count[], char *buffer)
+{
+    copy_locally(__func__, (side_t){data, stride}, count, levels, buffer, false);
+}
+
+PROFILED(ARMCI_AccS, PARMCI_AccS);
+PROFILED(ARMCI_GetS, PARMCI_GetS);
+PROFILED(ARMCI_NbAccS, PARMCI_NbAccS);
+PROFILED(ARMCI_NbGetS, PARMCI_NbGetS);
+PROFILED(ARMCI_NbPutS, PARMCI_NbPutS);
+PROFILED(ARMCI_PutS, PARMCI_PutS);
+PROFILED(ARMCI_PutS_flag, PARMCI_PutS_flag);
