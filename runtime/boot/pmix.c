@@ -1,14 +1,17 @@
 /* A job from a PMIx launcher. PMIx counts its users, so MPI may use it in the same process. */
 #include "runtime/base/error.h"
 #include "runtime/base/pointer.h"
+#include "runtime/base/signals.h"
 #include "runtime/boot/events.h"
 #include "runtime/boot/source.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
+
+enum { PMIX_DESCRIPTORS = 8 };
 
 static pmix_proc_t self;
 static _Atomic pid_t joined_pid; /* 0 unless this process owes the launcher a goodbye */
@@ -89,15 +92,26 @@ __attribute__((destructor)) static void warn_of_early_exit(void)
         error_warn("exiting without yd_finalize, which the other ranks see as a death.");
 }
 
-/* PMIx's thread inherits the mask, so that it takes none of the program's signals. */
+/* libevent, inside PMIx, exits if it finds no descriptor. */
+static bool has_descriptors_for_pmix(void)
+{
+    int probes[PMIX_DESCRIPTORS], count = 0;
+
+    while (count < PMIX_DESCRIPTORS && (probes[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
+        count++;
+    for (int i = 0; i < count; i++)
+        close(probes[i]);
+    return count == PMIX_DESCRIPTORS;
+}
+
 static pmix_status_t connect_to_launcher(void)
 {
-    sigset_t all, saved;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    if (!has_descriptors_for_pmix())
+        return PMIX_ERR_OUT_OF_RESOURCE;
+    sigset_t mask = signals_block();
     pmix_status_t result = PMIx_Init(&self, NULL, 0);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+
+    signals_restore(&mask);
     return result;
 }
 

@@ -1,10 +1,10 @@
 #include "runtime/engine/thread.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/signals.h"
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -87,7 +87,8 @@ static void *run(void *unused)
     while (!progress_thread.stopping) {
         uint64_t now = clock_now();
 
-        if (now >= next_watch) {
+        if (now >= next_watch || progress_thread.watch_now) {
+            progress_thread.watch_now = false;
             next_watch = now + WATCH_INTERVAL;
             engine_lock();
             engine_watch(now);
@@ -116,16 +117,10 @@ static void *run(void *unused)
 
 yd_status_t thread_start(void)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-    sigset_t blocked, previous;
-
-    /* The program's signals go to the program's threads. */
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    sigset_t mask = signals_block();
     int failure = pthread_create(&thread, NULL, run, NULL);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+
+    signals_restore(&mask);
     if (failure)
         return ERROR(YD_ERR_SYSTEM,
                      "can't start the progress thread: %s. Raise `ulimit -u` or `ulimit -v`.",

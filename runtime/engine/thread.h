@@ -11,6 +11,7 @@ typedef struct {
     atomic_bool armed; /* set with the engine's lock held, cleared by anyone */
     atomic_bool owed;  /* work was left that no message will announce */
     atomic_uint tests; /* calls that polled once and returned */
+    atomic_bool watch_now; /* set by anyone, before thread_wake */
     atomic_bool stopping;
 } progress_thread_t;
 

@@ -12,13 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CARD_KEY "yonder.card"
-
-static const card_format_t own_format = {{WIRE_VERSION},
-                                         0x01020304,
-                                         {sizeof(int), sizeof(long), sizeof(void *), sizeof(size_t),
-                                          sizeof(float), sizeof(double), alignof(uint64_t),
-                                          alignof(double)}};
+const card_format_t card_own_format = {{WIRE_VERSION},
+                                       0x01020304,
+                                       {sizeof(int), sizeof(long), sizeof(void *), sizeof(size_t),
+                                        sizeof(float), sizeof(double), alignof(uint64_t),
+                                        alignof(double)}};
 
 static uint64_t identify_machine(void)
 {
@@ -40,7 +38,7 @@ static void write_card(card_t *card, yd_status_t status, node_key_t key)
 
     memset(card, 0, sizeof *card);
     stat("/proc/self/ns/pid", &pids);
-    card->format = own_format;
+    card->format = card_own_format;
     card->machine = identify_machine();
     card->circle = hash_mix(hash_mix(card->machine + pids.st_ino) + geteuid());
     if (getrandom(&card->random, sizeof card->random, GRND_NONBLOCK) < 0)
@@ -73,17 +71,17 @@ static yd_status_t check_format(int rank, const void *data, size_t bytes)
                      "rank %d has wire version %u, and this rank has %d. Link every program of the "
                      "job with the same release of Yonder.",
                      rank, version_of(&format), WIRE_VERSION);
-    if (format.byte_order != own_format.byte_order)
+    if (format.byte_order != card_own_format.byte_order)
         return ERROR(YD_ERR_MISMATCH,
                      "rank %d has another byte order (%#x). Run the job on machines of one kind.",
                      rank, format.byte_order);
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (format.type_sizes[i] != own_format.type_sizes[i])
+        if (format.type_sizes[i] != card_own_format.type_sizes[i])
             return ERROR(
                 YD_ERR_MISMATCH,
                 "rank %d has other type sizes: the %s is %d there and %d here. Build every "
                 "program of the job for one ABI.",
-                rank, types[i], format.type_sizes[i], own_format.type_sizes[i]);
+                rank, types[i], format.type_sizes[i], card_own_format.type_sizes[i]);
     if (bytes != sizeof(card_t))
         return ERROR(YD_ERR_MISMATCH,
                      "rank %d has another build of wire version %d. Link every program of the job "

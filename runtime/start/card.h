@@ -5,12 +5,16 @@
 #include "runtime/node/node.h"
 #include "runtime/topology/topology.h"
 
+#define CARD_KEY "yonder.card"
+
 /* The first 16 bytes of a card, in every version. */
 typedef struct {
     uint8_t wire_version[4]; /* least significant first */
     uint32_t byte_order;     /* 0x01020304, as the rank stores it */
     uint8_t type_sizes[8];
 } card_format_t;
+
+extern const card_format_t card_own_format;
 
 typedef struct {
     card_format_t format;

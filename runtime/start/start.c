@@ -24,16 +24,6 @@
 static const upper_layers_t *layers;
 static bool messaging; /* guarded by the engine's lock */
 
-static void on_death(int rank)
-{
-    engine_lock();
-    if (messaging && rank >= 0 && rank < job.size) {
-        error_describe("the launcher says that it has ended");
-        peer_condemn(rank);
-    }
-    engine_unlock();
-}
-
 static void start_messaging(void)
 {
     engine_lock();
@@ -105,6 +95,7 @@ static yd_status_t stop(yd_status_t status)
     char *detail = must_strdup(error_detail());
     bool left_behind = false;
 
+    death_stop();
     thread_stop();
     report_stop();
     engine_lock();
@@ -205,7 +196,7 @@ yd_status_t runtime_start(const yd_host_t *host, const upper_layers_t *upper)
 
     /* It is quick while the process has one thread, and PMIx starts another. */
     engine_mutex_start();
-    yd_status_t status = boot_start(host, on_death, &job.rank, &job.size);
+    yd_status_t status = boot_start(host, death_announce, &job.rank, &job.size);
     if (status != YD_OK)
         return status;
     layers = upper;

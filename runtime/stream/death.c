@@ -5,6 +5,9 @@
 #include "runtime/stream/errand.h"
 #include "runtime/stream/inbox.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+
 /* The subject of a RECORD_PARTING, and the type of a RECORD_DEATH. */
 enum { PARTING_FINALIZING, PARTING_LEAVING };
 enum { DEATH_RUMOUR, DEATH_RESIGNED };
@@ -14,6 +17,14 @@ enum { DEATH_RUMOUR, DEATH_RESIGNED };
 static void (*listeners[4])(peer_t *peer);
 static size_t listener_count;
 static bool leaving;
+
+/* Deaths that the launcher's thread has announced, and the progress thread has yet to hear. */
+static struct {
+    pthread_mutex_t lock;
+    enum { NEWS_EARLY, NEWS_WANTED, NEWS_LATE } time;
+    int *ranks;
+    size_t count;
+} news = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 void death_add_listener(void (*listener)(peer_t *peer)) { listeners[listener_count++] = listener; }
 
@@ -136,8 +147,32 @@ static void watch_link(peer_t *peer, uint64_t now)
     }
 }
 
+void death_announce(int rank)
+{
+    pthread_mutex_lock(&news.lock);
+    if (news.time != NEWS_LATE) {
+        news.ranks = must_realloc(news.ranks, (news.count + 1) * sizeof *news.ranks);
+        news.ranks[news.count++] = rank;
+        progress_thread.watch_now = true;
+    }
+    if (news.time == NEWS_WANTED)
+        thread_wake();
+    pthread_mutex_unlock(&news.lock);
+}
+
+static void hear_launcher(void)
+{
+    pthread_mutex_lock(&news.lock);
+    for (; news.count; news.count--) {
+        error_describe("the launcher says that it has ended");
+        peer_condemn(news.ranks[news.count - 1]);
+    }
+    pthread_mutex_unlock(&news.lock);
+}
+
 static void watch(uint64_t now)
 {
+    hear_launcher();
     watch_neighbours();
     LIST_FOR_EACH (link, &peers.all) {
         peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
@@ -177,6 +212,19 @@ void death_start(void)
                        &(service_t){.poll = poll_deaths, .doze = doze_deaths, .watch = watch});
     inbox_set_handler(RECORD_DEATH, (handler_t){.serve = serve_death});
     inbox_set_handler(RECORD_PARTING, (handler_t){.serve = serve_parting});
+    pthread_mutex_lock(&news.lock);
+    news.time = NEWS_WANTED;
+    pthread_mutex_unlock(&news.lock);
+}
+
+void death_stop(void)
+{
+    pthread_mutex_lock(&news.lock);
+    news.time = NEWS_LATE;
+    free(news.ranks);
+    news.ranks = NULL;
+    news.count = 0;
+    pthread_mutex_unlock(&news.lock);
 }
 
 static bool has_left(const peer_t *peer)

@@ -7,6 +7,11 @@
 #include "runtime/stream/peer.h"
 
 void death_start(void);
+void death_stop(void);
+
+/* The launcher's news. Any thread, at any time, without the engine's lock: a thread that holds that
+ * may be waiting for the launcher's thread to look up an address. */
+void death_announce(int rank);
 
 /* `listener` is told of each death, once what the rank had sent has been served. */
 void death_add_listener(void (*listener)(peer_t *peer));

@@ -1,6 +1,7 @@
 #include "runtime/transport/ucx_worker.h"
 
 #include "runtime/base/job.h"
+#include "runtime/base/signals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,10 +75,12 @@ yd_status_t ucx_worker_open(ucp_am_recv_callback_t on_message)
                                       .id = UCX_MESSAGE_ID,
                                       .flags = UCP_AM_FLAG_WHOLE_MSG,
                                       .cb = on_message};
+    sigset_t mask = signals_block();
     ucs_status_t status = open_context();
 
     if (status == UCS_OK)
         status = open_worker();
+    signals_restore(&mask);
     if (status == UCS_OK)
         status = ucp_worker_set_am_recv_handler(ucx_worker.worker, &handler);
     if (status == UCS_OK)
