@@ -15,6 +15,7 @@ typedef struct {
 static const command_t commands[] = {
     {"run", run_main, "start a job on this machine"},
     {"info", info_main, "show versions, topology, transports and settings"},
+    {"bench", bench_main, "measure latency, rate and bandwidth"},
     {NULL, NULL, NULL},
 };
 

@@ -1,1 +1,1 @@
-# The tests of tests/bench.
+yonder_script_test(tests/bench/command.sh)
