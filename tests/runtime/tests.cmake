@@ -1,1 +1,3 @@
-# The tests of tests/runtime.
+yonder_unit_test(tests/runtime/apply)
+yonder_unit_test(tests/runtime/layout)
+yonder_unit_test(tests/runtime/stripes)
