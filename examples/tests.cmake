@@ -2,3 +2,4 @@
 foreach(name hash_table matrix_multiply random_updates stencil upc_loop work_stealing)
     yonder_test(examples/${name} MESSAGE "${name}: correct")
 endforeach()
+yonder_test(examples/fortran_module MESSAGE "fortran_module: correct" NEEDS FORTRAN)

@@ -1,0 +1,117 @@
+! The types of the C headers. Each starts as zeros, which means null, or the defaults.
+
+type, bind(C) :: yd_ptr_t
+  integer(c_int64_t) :: bits = 0
+end type
+
+type, bind(C) :: yd_team_t
+  integer(c_intptr_t) :: handle = 0
+end type
+
+! Stand-ins, which team_of in binding.h translates.
+type(yd_team_t), parameter :: YD_WORLD = yd_team_t(-1), YD_NODE = yd_team_t(-2)
+
+type, bind(C) :: yd_req_t
+  integer(c_intptr_t) :: handle = 0
+end type
+
+type, bind(C) :: yd_method_t
+  integer(c_intptr_t) :: handle = 0
+end type
+
+type, bind(C) :: yd_call_t
+  integer(c_intptr_t) :: handle = 0
+end type
+
+type, bind(C) :: yd_attr_t
+  integer(c_int32_t) :: flags = 0
+  integer(c_int64_t) :: tag = 0
+  integer(c_int64_t) :: reserved(2) = 0
+end type
+
+type, bind(C) :: yd_mem_attr_t
+  integer(c_int32_t) :: flags = 0
+  integer(c_size_t) :: alignment = 0
+  integer(c_int64_t) :: reserved(6) = 0
+end type
+
+type, bind(C) :: yd_method_attr_t
+  integer(c_int32_t) :: flags = 0
+  integer(c_int64_t) :: reserved(3) = 0
+end type
+
+type, bind(C) :: yd_host_t
+  integer(c_int) :: rank = 0, size = 0
+  type(c_funptr) :: allgather = c_null_funptr, abort = c_null_funptr
+  type(c_ptr) :: user = c_null_ptr
+  integer(c_int64_t) :: reserved(4) = 0
+end type
+
+type, bind(C) :: yd_place_t
+  integer(c_int) :: node = 0, machine = 0
+  integer(c_int64_t) :: reserved(4) = 0
+end type
+
+type, bind(C) :: yd_notice_t
+  integer(c_int) :: source = 0
+  integer(c_int64_t) :: tag = 0
+  type(yd_ptr_t) :: ptr
+  integer(c_size_t) :: bytes = 0
+end type
+
+type, bind(C) :: yd_layout_t
+  integer(c_int) :: kind = YD_LAYOUT_CONTIGUOUS
+  integer(c_size_t) :: block_bytes = 0
+  integer(c_int) :: dims = 0
+  type(c_ptr) :: count = c_null_ptr, stride = c_null_ptr
+  integer(c_size_t) :: blocks = 0
+  type(c_ptr) :: offset = c_null_ptr, bytes = c_null_ptr
+  integer(c_int64_t) :: reserved(2) = 0
+end type
+
+type, bind(C) :: yd_xfer_t
+  integer(c_int) :: kind = YD_XFER_PUT
+  type(yd_attr_t) :: attr = yd_attr_t()
+  integer(c_size_t) :: bytes = 0
+  type(yd_ptr_t) :: remote = yd_ptr_t()
+  type(c_ptr) :: remote_layout = c_null_ptr
+  type(c_ptr) :: source = c_null_ptr, source_layout = c_null_ptr
+  type(c_ptr) :: result = c_null_ptr, result_layout = c_null_ptr
+  integer(c_int) :: type = 0, op = 0
+  type(c_ptr) :: scale = c_null_ptr, expected = c_null_ptr
+  integer(c_int) :: rank = 0
+  type(yd_method_t) :: method = yd_method_t()
+  type(c_ptr) :: reply_bytes = c_null_ptr
+  integer(c_int64_t) :: reserved(4) = 0
+end type
+
+type, bind(C) :: yd_array_t
+  type(yd_ptr_t) :: base
+  integer(c_size_t) :: count = 0, element_bytes = 0, block = 0
+  type(yd_team_t) :: team
+  integer(c_int) :: rank = 0, size = 0
+  type(c_ptr) :: members = c_null_ptr
+  integer(c_size_t) :: dealt = 0, rest = 0
+  integer(c_int) :: block_shift = 0, size_shift = 0
+  integer(c_int64_t) :: reserved(4) = 0
+end type
+
+type, bind(C) :: yd_array_pos_t
+  integer(c_size_t) :: local = 0, phase = 0
+  integer(c_int) :: owner = 0
+end type
+
+abstract interface
+  subroutine yd_method_fn(call, args, bytes, user) bind(C)
+    import
+    type(yd_call_t), value :: call
+    type(c_ptr), value :: args, user
+    integer(c_size_t), value :: bytes
+  end subroutine
+
+  subroutine yd_op_fn(inout, in, count, user) bind(C)
+    import
+    type(c_ptr), value :: inout, in, user
+    integer(c_size_t), value :: count
+  end subroutine
+end interface

@@ -1,0 +1,117 @@
+! Yonder's native API for Fortran. docs/fortran-module.md says how it differs from the C headers.
+!
+! Most calls are C functions that take Fortran's own descriptors, so nothing is copied on the way.
+! Only logicals and strings, which C can't share, need a procedure here.
+module yonder
+  use, intrinsic :: iso_c_binding
+  implicit none
+
+  include "constants.inc"
+  include "types.inc"
+  include "job.inc"
+  include "memory.inc"
+  include "transfer.inc"
+  include "method.inc"
+  include "completion.inc"
+  include "collective.inc"
+
+  interface
+    type(c_ptr) function c_version() bind(C, name="yd_version")
+      import
+    end function
+
+    type(c_ptr) function c_last_error() bind(C, name="yd_fortran_last_error")
+      import
+    end function
+
+    type(c_ptr) function c_status_name(status) bind(C, name="yd_status_name")
+      import
+      integer(c_int), value :: status
+    end function
+
+    integer(c_size_t) function c_strlen(text) bind(C, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+
+  private :: c_test, c_test_all, c_notice_probe, c_trylock
+  private :: c_version, c_last_error, c_status_name, c_strlen, from_c
+
+contains
+
+  subroutine yd_test(req, done, stat)
+    type(yd_req_t), intent(inout) :: req
+    logical, intent(out) :: done
+    integer(c_int), intent(out), optional :: stat
+    logical(c_bool) :: answer
+
+    answer = .false.
+    call c_test(req, answer, stat)
+    done = answer
+  end subroutine
+
+  subroutine yd_test_all(reqs, done, stat)
+    type(yd_req_t), intent(inout) :: reqs(:)
+    logical, intent(out) :: done
+    integer(c_int), intent(out), optional :: stat
+    integer(c_int) :: answer
+
+    call c_test_all(reqs, answer, stat)
+    done = answer /= 0
+  end subroutine
+
+  subroutine yd_notice_probe(source, tag, found, notice, stat)
+    integer(c_int), intent(in) :: source
+    integer(c_int64_t), intent(in) :: tag
+    logical, intent(out) :: found
+    type(yd_notice_t), intent(inout), optional :: notice
+    integer(c_int), intent(out), optional :: stat
+    logical(c_bool) :: answer
+
+    answer = .false.
+    call c_notice_probe(source, tag, answer, notice, stat)
+    found = answer
+  end subroutine
+
+  subroutine yd_trylock(lock, mode, acquired, stat)
+    type(yd_ptr_t), intent(in) :: lock
+    integer(c_int), intent(in) :: mode
+    logical, intent(out) :: acquired
+    integer(c_int), intent(out), optional :: stat
+    logical(c_bool) :: answer
+
+    answer = .false.
+    call c_trylock(lock, mode, answer, stat)
+    acquired = answer
+  end subroutine
+
+  function yd_version() result(text)
+    character(:), allocatable :: text
+    call from_c(c_version(), text)
+  end function
+
+  function yd_last_error() result(text)
+    character(:), allocatable :: text
+    call from_c(c_last_error(), text)
+  end function
+
+  function yd_status_name(status) result(text)
+    integer(c_int), intent(in) :: status
+    character(:), allocatable :: text
+    call from_c(c_status_name(status), text)
+  end function
+
+  subroutine from_c(address, text)
+    type(c_ptr), intent(in) :: address
+    character(:), allocatable, intent(out) :: text
+    character(kind=c_char), pointer :: characters(:)
+    integer :: i
+
+    call c_f_pointer(address, characters, [c_strlen(address)])
+    allocate (character(size(characters)) :: text)
+    do i = 1, len(text)
+      text(i:i) = characters(i)
+    end do
+  end subroutine
+end module
