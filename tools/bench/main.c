@@ -24,7 +24,7 @@ static struct {
     {"rate", bench_rate, "1024 small operations for each flush"},
     {"bandwidth", bench_bandwidth, "put, get and accumulate from 8 B to 64 MiB"},
     {"threads", bench_threads, "one thread, and two that use different memory"},
-    {"ordering", bench_ordering, "a small get behind 16 MiB, with and without YD_UNORDERED"},
+    {"ordering", bench_ordering, "a small transfer behind 16 MiB, with and without YD_UNORDERED"},
 };
 
 static void print_usage(FILE *out)

@@ -75,21 +75,26 @@ static double notice(size_t bytes, size_t count)
     return bench_now() - start;
 }
 
-/* Times only a small get, which starts just after a large transfer to other memory. */
-static double get_behind(bool behind_put, uint32_t flags, size_t count)
+/* Times only a small transfer with `flags`, which starts just after a large one, in the other
+ * direction, on other memory. */
+static double behind(bool behind_put, uint32_t flags, size_t count)
 {
-    const yd_attr_t attr = {.flags = flags};
+    const yd_attr_t plain = {.flags = flags};
+    const yd_attr_t noticed = {.flags = flags | YD_NOTIFY | YD_REMOTE, .tag = 1};
     double waited = 0;
 
     for (; count > 0; count--) {
         yd_req_t large;
 
         if (behind_put)
-            yd_put(bench.remote, bench.local, BIG, &attr, &large);
+            yd_put(bench.remote, bench.local, BIG, NULL, &large);
         else
-            yd_get(bench.local, bench.remote, BIG, &attr, &large);
+            yd_get(bench.local, bench.remote, BIG, NULL, &large);
         double start = bench_now();
-        yd_get(&word, bench.partner, sizeof word, &attr, NULL);
+        if (behind_put)
+            yd_get(&word, bench.partner, sizeof word, &plain, NULL);
+        else
+            yd_put(bench.partner, &one, sizeof one, &noticed, NULL);
         waited += bench_now() - start;
         yd_wait(&large);
         yd_flush(bench.target);
@@ -101,7 +106,7 @@ static double get_behind(bool behind_put, uint32_t flags, size_t count)
     static double name(size_t bytes, size_t count)                                                 \
     {                                                                                              \
         (void)bytes;                                                                               \
-        return get_behind(behind_put, flags, count);                                               \
+        return behind(behind_put, flags, count);                                                   \
     }
 
 BEHIND(ordered_behind_put, true, 0)
@@ -161,8 +166,8 @@ void bench_ordering(void)
     static const bench_row_t rows[] = {
         {"get_behind_put_ordered", ordered_behind_put, 8, 1, false},
         {"get_behind_put_unordered", unordered_behind_put, 8, 1, false},
-        {"get_behind_get_ordered", ordered_behind_get, 8, 1, false},
-        {"get_behind_get_unordered", unordered_behind_get, 8, 1, false},
+        {"put_behind_get_ordered", ordered_behind_get, 8, 1, false},
+        {"put_behind_get_unordered", unordered_behind_get, 8, 1, false},
     };
     measure_all(rows, COUNT_OF(rows));
 }
