@@ -2,7 +2,8 @@
 #ifndef BINDINGS_FORTRAN_BINDING_H
 #define BINDINGS_FORTRAN_BINDING_H
 
-#include <ISO_Fortran_binding.h>
+#include "bindings/fortran/descriptors.h"
+
 #include <yonder.h>
 
 /* No C code calls the entry points, so their only declarations are Fortran's. */

@@ -1,13 +1,6 @@
 ! Completion, notices and locks: see <yonder/completion.h>, <yonder/notice.h> and <yonder/lock.h>.
 
 interface
-  subroutine c_test(req, done, stat) bind(C, name="yd_fortran_test")
-    import
-    type(yd_req_t), intent(inout) :: req
-    logical(c_bool), intent(inout) :: done
-    integer(c_int), intent(out), optional :: stat
-  end subroutine
-
   subroutine yd_wait(req, stat) bind(C, name="yd_fortran_wait")
     import
     type(yd_req_t), intent(inout) :: req
@@ -19,13 +12,6 @@ interface
     type(yd_req_t), intent(inout) :: req
     real(c_double), value :: seconds
     integer(c_int), intent(out) :: stat
-  end subroutine
-
-  subroutine c_test_all(reqs, done, stat) bind(C, name="yd_fortran_test_all")
-    import
-    type(yd_req_t), intent(inout) :: reqs(:)
-    integer(c_int), intent(out) :: done
-    integer(c_int), intent(out), optional :: stat
   end subroutine
 
   subroutine yd_wait_all(reqs, seconds, stat) bind(C, name="yd_fortran_wait_all")
@@ -122,29 +108,11 @@ interface
     integer(c_int), intent(out), optional :: stat
   end subroutine
 
-  subroutine c_notice_probe(source, tag, found, notice, stat) &
-      bind(C, name="yd_fortran_notice_probe")
-    import
-    integer(c_int), value :: source
-    integer(c_int64_t), value :: tag
-    logical(c_bool), intent(inout) :: found
-    type(yd_notice_t), intent(inout), optional :: notice
-    integer(c_int), intent(out), optional :: stat
-  end subroutine
-
   subroutine yd_lock(lock, mode, req, stat) bind(C, name="yd_fortran_lock")
     import
     type(yd_ptr_t), value :: lock
     integer(c_int), value :: mode
     type(yd_req_t), intent(out), optional :: req
-    integer(c_int), intent(out), optional :: stat
-  end subroutine
-
-  subroutine c_trylock(lock, mode, acquired, stat) bind(C, name="yd_fortran_trylock")
-    import
-    type(yd_ptr_t), value :: lock
-    integer(c_int), value :: mode
-    logical(c_bool), intent(inout) :: acquired
     integer(c_int), intent(out), optional :: stat
   end subroutine
 

@@ -28,12 +28,12 @@ interface
     integer(c_int), intent(out), optional :: stat
   end subroutine
 
-  function yd_rank() bind(C)
+  pure function yd_rank() bind(C)
     import
     integer(c_int) :: yd_rank
   end function
 
-  function yd_size() bind(C)
+  pure function yd_size() bind(C)
     import
     integer(c_int) :: yd_size
   end function
@@ -74,19 +74,19 @@ interface
     integer(c_int), intent(out), optional :: stat
   end subroutine
 
-  function yd_team_rank(team) bind(C, name="yd_fortran_team_rank")
+  pure function yd_team_rank(team) bind(C, name="yd_fortran_team_rank")
     import
     type(yd_team_t), value :: team
     integer(c_int) :: yd_team_rank
   end function
 
-  function yd_team_size(team) bind(C, name="yd_fortran_team_size")
+  pure function yd_team_size(team) bind(C, name="yd_fortran_team_size")
     import
     type(yd_team_t), value :: team
     integer(c_int) :: yd_team_size
   end function
 
-  function yd_team_translate(from, rank, to) bind(C, name="yd_fortran_team_translate")
+  pure function yd_team_translate(from, rank, to) bind(C, name="yd_fortran_team_translate")
     import
     type(yd_team_t), value :: from, to
     integer(c_int), value :: rank

@@ -15,28 +15,7 @@ module yonder
   include "completion.inc"
   include "collective.inc"
 
-  interface
-    type(c_ptr) function c_version() bind(C, name="yd_version")
-      import
-    end function
-
-    type(c_ptr) function c_last_error() bind(C, name="yd_fortran_last_error")
-      import
-    end function
-
-    type(c_ptr) function c_status_name(status) bind(C, name="yd_status_name")
-      import
-      integer(c_int), value :: status
-    end function
-
-    integer(c_size_t) function c_strlen(text) bind(C, name="strlen")
-      import
-      type(c_ptr), value :: text
-    end function
-  end interface
-
-  private :: c_test, c_test_all, c_notice_probe, c_trylock
-  private :: c_version, c_last_error, c_status_name, c_strlen, from_c
+  private :: from_c
 
 contains
 
@@ -45,6 +24,14 @@ contains
     logical, intent(out) :: done
     integer(c_int), intent(out), optional :: stat
     logical(c_bool) :: answer
+    interface
+      subroutine c_test(req, done, stat) bind(C, name="yd_fortran_test")
+        import
+        type(yd_req_t), intent(inout) :: req
+        logical(c_bool), intent(inout) :: done
+        integer(c_int), intent(out), optional :: stat
+      end subroutine
+    end interface
 
     answer = .false.
     call c_test(req, answer, stat)
@@ -56,6 +43,14 @@ contains
     logical, intent(out) :: done
     integer(c_int), intent(out), optional :: stat
     integer(c_int) :: answer
+    interface
+      subroutine c_test_all(reqs, done, stat) bind(C, name="yd_fortran_test_all")
+        import
+        type(yd_req_t), intent(inout) :: reqs(:)
+        integer(c_int), intent(out) :: done
+        integer(c_int), intent(out), optional :: stat
+      end subroutine
+    end interface
 
     call c_test_all(reqs, answer, stat)
     done = answer /= 0
@@ -68,6 +63,17 @@ contains
     type(yd_notice_t), intent(inout), optional :: notice
     integer(c_int), intent(out), optional :: stat
     logical(c_bool) :: answer
+    interface
+      subroutine c_notice_probe(source, tag, found, notice, stat) &
+          bind(C, name="yd_fortran_notice_probe")
+        import
+        integer(c_int), value :: source
+        integer(c_int64_t), value :: tag
+        logical(c_bool), intent(inout) :: found
+        type(yd_notice_t), intent(inout), optional :: notice
+        integer(c_int), intent(out), optional :: stat
+      end subroutine
+    end interface
 
     answer = .false.
     call c_notice_probe(source, tag, answer, notice, stat)
@@ -80,6 +86,15 @@ contains
     logical, intent(out) :: acquired
     integer(c_int), intent(out), optional :: stat
     logical(c_bool) :: answer
+    interface
+      subroutine c_trylock(lock, mode, acquired, stat) bind(C, name="yd_fortran_trylock")
+        import
+        type(yd_ptr_t), value :: lock
+        integer(c_int), value :: mode
+        logical(c_bool), intent(inout) :: acquired
+        integer(c_int), intent(out), optional :: stat
+      end subroutine
+    end interface
 
     answer = .false.
     call c_trylock(lock, mode, answer, stat)
@@ -88,17 +103,36 @@ contains
 
   function yd_version() result(text)
     character(:), allocatable :: text
+    interface
+      type(c_ptr) function c_version() bind(C, name="yd_version")
+        import
+      end function
+    end interface
+
     call from_c(c_version(), text)
   end function
 
   function yd_last_error() result(text)
     character(:), allocatable :: text
+    interface
+      type(c_ptr) function c_last_error() bind(C, name="yd_fortran_last_error")
+        import
+      end function
+    end interface
+
     call from_c(c_last_error(), text)
   end function
 
   function yd_status_name(status) result(text)
     integer(c_int), intent(in) :: status
     character(:), allocatable :: text
+    interface
+      type(c_ptr) function c_status_name(status) bind(C, name="yd_status_name")
+        import
+        integer(c_int), value :: status
+      end function
+    end interface
+
     call from_c(c_status_name(status), text)
   end function
 
@@ -107,6 +141,12 @@ contains
     character(:), allocatable, intent(out) :: text
     character(kind=c_char), pointer :: characters(:)
     integer :: i
+    interface
+      integer(c_size_t) function c_strlen(text) bind(C, name="strlen")
+        import
+        type(c_ptr), value :: text
+      end function
+    end interface
 
     call c_f_pointer(address, characters, [c_strlen(address)])
     allocate (character(size(characters)) :: text)

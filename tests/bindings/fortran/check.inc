@@ -7,7 +7,7 @@ subroutine check(holds, what)
   if (.not. holds) call yd_abort(1, "FAILED: " // what // ". Last error: " // yd_last_error())
 end subroutine
 
-integer function neighbour(step)
+pure integer function neighbour(step)
   integer, intent(in) :: step
   neighbour = modulo(yd_rank() + step, yd_size())
 end function

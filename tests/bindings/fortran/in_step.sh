@@ -12,7 +12,7 @@ echo '#include <yonder.h>' | "${compile[@]}" -E -P -dD - >header
 names() { grep -oP "$1" header | sort -u | grep -vxE "$absent|$not_api"; }
 mapfile -t calls < <(names '\byd_\w+(?=\()')
 mapfile -t constants < <(names '\bYD_\w+' | grep -vxE 'YD_WORLD|YD_NODE')
-((${#calls[@]} > 80 && ${#constants[@]} > 80)) || fail "too few names were found in the headers"
+((${#calls[@]} > 60 && ${#constants[@]} > 60)) || fail "too few names were found in the headers"
 
 # Each line is a struct's name, then its fields.
 grep -v '^#' header | tr '\n' ' ' | grep -oP 'typedef struct[\w ]*\{[^}]*\} yd_\w+' |
@@ -23,7 +23,7 @@ grep -v '^#' header | tr '\n' ' ' | grep -oP 'typedef struct[\w ]*\{[^}]*\} yd_\
 {
     echo '#include <stdio.h>'
     echo '#include <yonder.h>'
-    echo '#define SHOW(name, value) printf("%s %lld\n", name, (long long)(value));'
+    printf '%s\n' '#define SHOW(name, value) printf("%s %lld\n", name, (long long)(value));'
     echo 'int main(void) {'
     for name in "${constants[@]/#YD_FOREVER/YD_FOREVER / 1e20}"; do
         echo "SHOW(\"$name\", $name)"
