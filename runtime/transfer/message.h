@@ -27,7 +27,8 @@ static inline bool message_try_send(int rank, uint64_t method, const void *args,
 }
 
 /* With the lock, and the lane clear. A notice that lies in its neighbour's ring has taken effect,
- * so no flush waits for it and it wakes no progress thread. */
+ * so no flush waits for it and it wakes no progress thread; unless it follows messages that may
+ * hold it up. */
 static inline void message_post_notice(peer_t *peer, yd_ptr_t ptr, size_t bytes, uint64_t tag)
 {
     record_t record = {.header = {RECORD_NOTICE, RECORD_HAS_TAG | RECORD_HAS_EXTRA, 0, 0, 0},
@@ -36,7 +37,7 @@ static inline void message_post_notice(peer_t *peer, yd_ptr_t ptr, size_t bytes,
                        .extra = bytes};
 
     outbox_commit(peer, record_write(outbox_reserve(peer, RECORD_MAX_FIELD_BYTES), &record));
-    if (!outbox_send(peer))
+    if (!outbox_send(peer) || peer->acked < peer->needed)
         peer_note_needed(peer);
 }
 

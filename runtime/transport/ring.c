@@ -51,10 +51,11 @@ static uint32_t bulk_start(uint32_t position, size_t bytes)
     return bytes > left ? position + left : position;
 }
 
+/* An empty area takes any frame, though it and the gap that it skips may exceed the area. */
 static bool has_room(const sender_t *sender, uint32_t bulk_end)
 {
     return sender->end.slots - sender->slots_freed < SLOTS &&
-           bulk_end - sender->bulk_freed <= BULK_BYTES;
+           (bulk_end - sender->bulk_freed <= BULK_BYTES || sender->bulk_freed == sender->end.bulk);
 }
 
 static bool write_frame(sender_t *sender, const frame_t *frame)
