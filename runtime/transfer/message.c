@@ -2,7 +2,9 @@
 
 #include "runtime/base/pointer.h"
 #include "runtime/engine/request.h"
+#include "runtime/segment/region.h"
 #include "runtime/settings/settings.h"
+#include "runtime/stream/flush.h"
 #include "runtime/transfer/audit.h"
 
 /* From this size a get is answered from the target's memory, with no copy there. */
@@ -106,6 +108,13 @@ static yd_status_t check_far_end(const transfer_t *transfer, peer_t *peer)
     return status;
 }
 
+/* Only a detour sends a transfer within reach by message, and that may have ended since. */
+static bool was_diverted(const transfer_t *transfer, const peer_t *peer, const order_t *order)
+{
+    return peer->index >= 0 && order->head.header.kind <= RECORD_CAS && !settings.check &&
+           (!segment_has_regions(ptr_segment(transfer->remote)) || peer->rank == job.rank);
+}
+
 static yd_status_t run(const transfer_t *transfer, int rank, order_t *order, yd_req_t *req)
 {
     bool deferred = !req && transfer->flags & YD_DEFER;
@@ -134,6 +143,8 @@ static yd_status_t run(const transfer_t *transfer, int rank, order_t *order, yd_
         order->owner = request;
     }
     errand_start(peer, order);
+    if (UNLIKELY(was_diverted(transfer, peer, order)) && !peer->detour)
+        flush_fence(rank);
     if (UNLIKELY(settings.check) && order->source && !order->copy_source && (req || deferred))
         audit_source(transfer, rank, request);
     return request ? request_conclude(request, req) : YD_OK;

@@ -96,6 +96,33 @@ static void test_exposed(size_t bytes)
     free(buffer);
 }
 
+static void nothing(yd_call_t *call, const void *args, size_t bytes, void *user)
+{
+    (void)call, (void)args, (void)bytes, (void)user;
+}
+
+/* Behind a fence, a put within reach becomes a message. One this long first waits for its target,
+ * which ends the fence's work; the next put to its bytes must follow it all the same. */
+static void test_order_as_a_fence_ends(size_t bytes)
+{
+    yd_method_t method = method_define("nothing", nothing, NULL, 0);
+    region_t region = region_make(REGION_SYMMETRIC, bytes);
+    yd_ptr_t last = region_at(&region, ranks - 1, bytes - 1);
+    char *buffer = zeros(bytes), seen = 0;
+
+    if (me == 0) {
+        CHECK_OK(yd_send(ranks - 1, method, NULL, 0, NULL, NULL));
+        CHECK_OK(yd_fence(ranks - 1));
+        CHECK_OK(yd_put(region.at[ranks - 1], buffer, bytes, FLAGS(YD_DEFER), NULL));
+        CHECK_OK(yd_put(last, "x", 1, NULL, NULL));
+        CHECK_OK(yd_flush(ranks - 1));
+        CHECK_OK(yd_get(&seen, last, 1, NULL, NULL));
+        CHECK_EQ(seen, 'x');
+    }
+    region_free(&region);
+    free(buffer);
+}
+
 int main(int argc, char **argv)
 {
     job_start();
@@ -107,6 +134,7 @@ int main(int argc, char **argv)
     } else {
         CHECK(test_heap(33 * MIB + 8));
         test_exposed(9 * MIB - 8);
+        test_order_as_a_fence_ends(64 * MIB + 1);
     }
     return job_end();
 }
