@@ -15,6 +15,12 @@ typedef struct {
 static handles_t calls;
 /* The call of the method that is running. One that is kept moves to the heap when it returns. */
 static call_t running;
+/* Its reply, if that has to wait until it returns. */
+static struct {
+    bool wanted;
+    void *data;
+    size_t bytes;
+} held;
 
 static void send_reply(call_t *call, const void *data, size_t bytes)
 {
@@ -34,6 +40,21 @@ static void send_reply(call_t *call, const void *data, size_t bytes)
         answer_stream(peer, call->token, data, bytes, true);
     }
     outbox_dispatch(peer, true);
+}
+
+/* One that doesn't fit is refused by its size alone. */
+static yd_status_t hold_reply(const void *data, size_t bytes)
+{
+    if (bytes && bytes <= running.room) {
+        held.data = malloc(bytes);
+        if (!held.data)
+            return ERROR(YD_ERR_NOMEM, "no memory for a copy of %zu bytes. Reply with less.",
+                         bytes);
+        memcpy(held.data, data, bytes);
+    }
+    held.bytes = bytes;
+    running.answered = true;
+    return YD_OK;
 }
 
 static void run_unlocked(const invocation_t *invocation, uint64_t handle, const void *args)
@@ -65,6 +86,7 @@ void invoke(const invocation_t *invocation, const void *args)
 
     running = (call_t){invocation->source, invocation->is_call ? invocation->token : 0,
                        invocation->room, false, false};
+    held.wanted = invocation->holds_reply;
     run_unlocked(invocation, handle, args);
     if (running.kept && !running.answered) {
         calls.slots[(uint32_t)handle].object =
@@ -74,6 +96,11 @@ void invoke(const invocation_t *invocation, const void *args)
     }
     if (invocation->notifies)
         notice_deliver(&(yd_notice_t){invocation->source, invocation->tag, {0}, invocation->bytes});
+    if (UNLIKELY(held.wanted) && running.answered) {
+        send_reply(&running, held.data, held.bytes);
+        free(held.data);
+        held.data = NULL;
+    }
     if (invocation->token && !(invocation->is_call && (running.answered || running.kept)))
         answer_token(peer_get(invocation->source), invocation->token);
 }
@@ -99,6 +126,8 @@ yd_status_t invoke_reply(const yd_call_t *handle, const void *data, size_t bytes
 
     if (status != YD_OK)
         return status;
+    if (UNLIKELY(held.wanted) && call == &running)
+        return hold_reply(data, bytes);
     send_reply(call, data, bytes);
     if (call != &running) {
         handle_drop(&calls, (uintptr_t)handle);

@@ -9,7 +9,8 @@ typedef struct {
     const method_t *method;
     int source;
     bool is_call, notifies;
-    uint64_t token; /* to be answered once it has run, or 0 */
+    bool holds_reply; /* until the method has returned */
+    uint64_t token;   /* to be answered once it has run, or 0 */
     uint64_t tag;
     size_t room, bytes;
 } invocation_t;

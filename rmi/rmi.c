@@ -75,6 +75,7 @@ static void run_or_queue(peer_t *peer, const record_t *record, const method_t *m
                                .source = peer->rank,
                                .is_call = record->header.kind == RECORD_CALL,
                                .notifies = record->header.flags & RECORD_HAS_TAG,
+                               .holds_reply = record->header.flags & RECORD_REPLY_LAST,
                                .token = record->token,
                                .tag = record->tag,
                                .room = record->extra,

@@ -57,6 +57,8 @@ static void write_head(record_t *head, const transfer_t *transfer, record_kind_t
         head->header.flags |= RECORD_HAS_TAG;
     if (transfer->flags & YD_AS_ATOMICS)
         head->header.flags |= RECORD_AS_ATOMICS;
+    if (kind == RECORD_CALL && transfer->flags & YD_REMOTE)
+        head->header.flags |= RECORD_REPLY_LAST;
     if (kind == RECORD_CALL || kind == RECORD_NOTICE) {
         head->header.flags |= RECORD_HAS_EXTRA;
         head->extra = kind == RECORD_CALL ? transfer->reply_room : transfer->total;

@@ -52,6 +52,7 @@ enum {
     RECORD_OUTSIDE = 1 << 5,    /* the data is the frame's payload */
     RECORD_AS_ATOMICS = 1 << 6, /* of an accumulate */
     RECORD_FETCH = 1 << 6,      /* of an atomic: answer with the old value */
+    RECORD_REPLY_LAST = 1 << 6, /* of a call: answer once the method has returned */
     RECORD_LOOSE = 1 << 7       /* its parts may be interleaved with an ordered message's */
 };
 

@@ -72,6 +72,38 @@ static void test_completion_means_returned(void)
     CHECK_EQ(silent_runs, 5);
 }
 
+static void hasty_fn(yd_call_t *call, const void *args, size_t bytes, void *user)
+{
+    CHECK_OK(yd_reply(call, args, bytes));
+    pause_for(0.002);
+    __atomic_store_n((uint64_t *)user, bytes, __ATOMIC_RELEASE);
+}
+
+/* With YD_REMOTE a call is complete once its method has returned, however early it replies. */
+static void test_remote_call_outlasts_its_reply(void)
+{
+    static const size_t sizes[] = {8, 0, 300 * KIB};
+    region_t region = region_make(REGION_SYMMETRIC, 8);
+    yd_method_t hasty = method_define("hasty", hasty_fn, region.mine, 0);
+    char *args = zeros(300 * KIB), *reply = zeros(300 * KIB);
+
+    settle();
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        size_t room = sizes[i];
+        uint64_t seen = 1;
+
+        pattern_fill(args, room, i);
+        CHECK_OK(yd_call(next, hasty, args, room, reply, &room, FLAGS(YD_REMOTE), NULL));
+        CHECK_OK(yd_atomic(region.at[next], NULL, &seen, YD_UINT64, YD_NO_OP, NULL, NULL));
+        CHECK(seen == sizes[i] && room == sizes[i] && pattern_holds(reply, room, i));
+    }
+    CHECK_STATUS(yd_call(next, hasty, args, 9, reply, &(size_t){8}, FLAGS(YD_REMOTE), NULL),
+                 YD_ERR_BOUNDS);
+    region_free(&region);
+    free(args);
+    free(reply);
+}
+
 static yd_call_t *kept[KEPT];
 
 static void keep_fn(yd_call_t *call, const void *args, size_t bytes, void *user)
@@ -171,6 +203,7 @@ int main(void)
     test_sizes(8, 5 * MIB / (size_t)ranks);
     test_sizes(5 * MIB / (size_t)ranks, 0);
     test_completion_means_returned();
+    test_remote_call_outlasts_its_reply();
     test_kept_calls();
     threads_run(THREADS, send_sequence, NULL);
     settle();
