@@ -99,6 +99,7 @@ yd_status_t yd_wait_until(const void *word, yd_compare_t compare, const void *va
     yd_status_t status = entry_begin(req);
     request_t local;
 
+    yd_membar();
     if (status == YD_OK)
         status = read_condition(&condition, value, type);
     if (status != YD_OK || watch_is_met(&condition) ||

@@ -4,6 +4,7 @@
 #include "runtime/notice/notice.h"
 
 #include <string.h>
+#include <yonder/inline.h>
 
 static yd_status_t check_source(int source)
 {
@@ -46,6 +47,7 @@ static yd_status_t check_and_take(const char *call, int source, uint64_t tag, si
         engine_lock();
         status = take(call, &wish, req);
         engine_unlock();
+        yd_inline_membar();
     }
     return error_finish(call, status);
 }

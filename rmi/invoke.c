@@ -70,7 +70,9 @@ static void run_unlocked(const invocation_t *invocation, uint64_t handle, const 
 
     error_return_depth = 0;
     engine_in_method = true;
+    atomic_thread_fence(memory_order_acq_rel);
     fn((yd_call_t *)(uintptr_t)handle, args, invocation->bytes, user);
+    atomic_thread_fence(memory_order_acq_rel);
     engine_in_method = false;
     error_return_depth = return_depth;
 

@@ -88,6 +88,8 @@ static bool serve(peer_t *peer, rest_t *rest)
             refuse(peer, rest);
             return true;
         }
+        /* The program and its neighbours, which take no lock, see records act in their order. */
+        atomic_thread_fence(memory_order_acq_rel);
         rest->next += size;
         peer->served += size;
     }
