@@ -175,6 +175,9 @@ static yd_status_t spin_on_network(const wait_t *wait)
     return status;
 }
 
+/* An armed progress thread has asked to be woken for the step that each task was at then. */
+static bool leaves_tasks(void) { return !list_is_empty(&engine.tasks); }
+
 yd_status_t wait_until_over(const wait_t *wait)
 {
     if (wait->is_over(wait->subject))
@@ -193,6 +196,8 @@ yd_status_t wait_until_over(const wait_t *wait)
         count_spinner(-1);
     }
     waiting = false;
+    if (UNLIKELY(leaves_tasks()))
+        thread_disarm();
     if (UNLIKELY(began))
         report_waited(wait->call, clock_now() - began);
     return status;
@@ -206,7 +211,7 @@ bool wait_test(void)
     bool advanced = engine_poll();
 
     atomic_store_explicit(&progress_thread.tests, tests + 1, memory_order_relaxed);
-    if (advanced && engine.network_fd >= 0)
+    if (advanced && (engine.network_fd >= 0 || leaves_tasks()))
         thread_disarm();
     engine_share();
     return advanced;

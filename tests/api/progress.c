@@ -1,5 +1,5 @@
 /* Progress needs no help. A rank that "computes" here makes no call until its memory shows that the
- * others are done, so an operation that needed it would never finish. No test rests on timing. */
+ * others are done, so an operation that needed it would never finish. */
 #include "tests/api/support/support.h"
 
 #include <sys/resource.h>
@@ -111,6 +111,34 @@ static void test_collectives_left_alone(int waiter, char *buffer)
             raise_flag(rank);
 }
 
+/* Rank 0 sleeps in the first of three barriers, and then computes. A thread that isn't told of the
+ * other two finds them only at its next look around, a fifth of a second on, in every round. */
+static void test_collectives_after_a_wait(void)
+{
+    yd_req_t reqs[3];
+    int stalls = 0;
+
+    for (int round = 0; round < 10; round++) {
+        for (size_t i = 0; i < COUNT(reqs); i++) {
+            if (me > 0)
+                pause_for(0.003);
+            CHECK_OK(yd_barrier(YD_WORLD, me > 0 ? NULL : &reqs[i]));
+        }
+        if (me > 0) {
+            raise_flag(0);
+        } else {
+            pause_for(0.001);
+            CHECK_OK(yd_wait(&reqs[0]));
+            double began = clock_seconds();
+
+            await_flag(ranks - 1);
+            stalls += clock_seconds() - began > 0.15;
+            CHECK_OK(yd_wait_all(reqs, COUNT(reqs), PATIENCE_SECONDS));
+        }
+    }
+    CHECK(stalls < 7);
+}
+
 static double cpu_seconds(void)
 {
     struct rusage usage;
@@ -158,6 +186,7 @@ int main(int argc, char **argv)
         test_long_transfer_left_alone(REGION_EXPOSED, buffer);
         test_collectives_left_alone(0, buffer);
         test_collectives_left_alone(ranks - 1, buffer);
+        test_collectives_after_a_wait();
     }
     region_free(&flags);
     free(buffer);
