@@ -250,6 +250,8 @@ static yd_status_t leave(const char *call, bool resign)
     } else {
         bool met = meet(world);
 
+        /* The last to arrive hasn't had to wait, and so has polled methods still to run. */
+        wait_test();
         if (met && settings.stats)
             summary_print(world);
         death_part(met, call);

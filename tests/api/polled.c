@@ -84,6 +84,22 @@ static void test_mutual_flood(void)
         CHECK_OK(yd_poll(PATIENCE_SECONDS));
 }
 
+/* Rank 1 comes last, so its yd_finalize has nobody to wait for. */
+static void test_none_is_dropped_at_the_end(void)
+{
+    int expected = runs + (me == 1 ? QUEUED : 0);
+
+    settle();
+    if (me == 0 && ranks > 1) {
+        pause_for(0.005);
+        send_polled(QUEUED, sizeof(int));
+    }
+    if (me == 1)
+        pause_for(0.05);
+    CHECK_OK(yd_finalize());
+    CHECK_EQ(runs, expected);
+}
+
 int main(void)
 {
     program = pthread_self();
@@ -98,5 +114,6 @@ int main(void)
     CHECK_OK(yd_poll(0));
     CHECK_OK(yd_poll(0.002));
     region_free(&region);
-    return job_end();
+    test_none_is_dropped_at_the_end();
+    return EXIT_SUCCESS;
 }
