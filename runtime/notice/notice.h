@@ -10,15 +10,20 @@ void notice_start(void);
 /* Gives the number of notices never taken, and the oldest. */
 size_t notice_stop(yd_notice_t *oldest);
 
-/* Whether the rank of a node's part can keep another notice. This one needs no lock. */
-static inline yd_status_t notice_check_room(int index)
+static inline yd_status_t notice_refuse(int index)
 {
-    if (LIKELY(!atomic_load_explicit(&node.parts[index].notices_full, memory_order_relaxed)))
-        return YD_OK;
     return ERROR(YD_ERR_NOMEM,
                  "rank %d keeps %d notices that it hasn't taken, which is the limit. Have it take "
                  "some first.",
                  node.ranks[index], YD_MAX_NOTICES);
+}
+
+/* Whether the rank of a node's part can keep another notice. These two need no lock. */
+static inline yd_status_t notice_check_room(int index)
+{
+    if (LIKELY(!atomic_load_explicit(&node.parts[index].notices_full, memory_order_relaxed)))
+        return YD_OK;
+    return notice_refuse(index);
 }
 
 void notice_deliver(const yd_notice_t *notice);

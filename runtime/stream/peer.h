@@ -65,6 +65,7 @@ typedef struct peer {
     bool serving, fetching;
     bool garbled; /* a frame was malformed or lost, so the rest is dropped */
     bool told_congested;
+    bool notice_refused[2]; /* of the latest transfer with one: ordered, and loose */
     list_t ready_link;
 
     /* ---- Signs of life ---- */

@@ -16,12 +16,23 @@ static shape_t shape;
 
 static yd_ptr_t subject_of(const record_t *record) { return (yd_ptr_t){record->subject}; }
 
-static yd_status_t locate(const record_t *record, ptrdiff_t low, ptrdiff_t high, char **address)
+/* The first part decides for all, or a notice could follow data with a hole in it. */
+static yd_status_t check_room(peer_t *peer, const record_t *record, bool has_landed)
+{
+    bool *refused = &peer->notice_refused[!!(record->header.flags & RECORD_LOOSE)];
+
+    if (record->position == 0)
+        *refused = !has_landed && notice_check_room(node.index) != YD_OK;
+    return *refused ? notice_refuse(node.index) : YD_OK;
+}
+
+static yd_status_t locate(peer_t *peer, const record_t *record, ptrdiff_t low, ptrdiff_t high,
+                          char **address)
 {
     yd_status_t status = segment_resolve(subject_of(record), low, high, address);
 
     if (status == YD_OK && record->header.flags & RECORD_HAS_TAG)
-        status = notice_check_room(node.index);
+        status = check_room(peer, record, record->data == *address);
     return status;
 }
 
@@ -52,7 +63,7 @@ static served_t serve_plain_put(peer_t *peer, const record_t *record)
     char *address;
 
     if (LIKELY(segment_resolve(subject_of(record), 0, (ptrdiff_t)bytes, &address) == YD_OK)) {
-        memcpy(address, record->data, bytes);
+        copy_bytes(address, record->data, bytes);
         return SERVED;
     }
     piece = piece && bytes % piece == 0 ? piece : bytes;
@@ -61,7 +72,7 @@ static served_t serve_plain_put(peer_t *peer, const record_t *record)
             segment_resolve((yd_ptr_t){record->subject + at}, 0, (ptrdiff_t)piece, &address);
 
         if (status == YD_OK)
-            memcpy(address, record->data + at, piece);
+            copy_bytes(address, record->data + at, piece);
         else
             refuse(peer, record, status);
     }
@@ -72,9 +83,9 @@ static void *place_put(peer_t *peer, const record_t *record)
 {
     char *address;
 
-    (void)peer;
     if (record->header.flags & RECORD_HAS_SHAPE || !has_its_data(record) ||
-        !shape_read(&shape, record, 1) || locate(record, shape.low, shape.high, &address) != YD_OK)
+        !shape_read(&shape, record, 1) ||
+        locate(peer, record, shape.low, shape.high, &address) != YD_OK)
         return NULL;
     return address + record->position;
 }
@@ -88,7 +99,7 @@ static served_t serve_put(peer_t *peer, const record_t *record)
         return serve_plain_put(peer, record);
     if (!has_its_data(record) || !shape_read(&shape, record, 1))
         return SERVE_MALFORMED;
-    yd_status_t status = locate(record, shape.low, shape.high, &address);
+    yd_status_t status = locate(peer, record, shape.low, shape.high, &address);
     if (status != YD_OK)
         return refuse(peer, record, status);
     if (record->header.flags & RECORD_HAS_SHAPE) {
@@ -113,7 +124,7 @@ static served_t serve_get(peer_t *peer, const record_t *record)
         return SERVE_MALFORMED;
     if (!shape_read(&shape, record, 1))
         return SERVE_MALFORMED;
-    yd_status_t status = locate(record, shape.low, shape.high, &address);
+    yd_status_t status = locate(peer, record, shape.low, shape.high, &address);
     if (status != YD_OK)
         return refuse(peer, record, status);
     if (stream) {
@@ -181,7 +192,7 @@ static served_t serve_accumulate(peer_t *peer, const record_t *record)
     }
     if (!is_sound_accumulate(peer, record, operation))
         return SERVE_MALFORMED;
-    yd_status_t status = locate(record, shape.low, shape.high, &address);
+    yd_status_t status = locate(peer, record, shape.low, shape.high, &address);
     if (status != YD_OK)
         return refuse(peer, record, status);
     /* The network leaves data at any address, and a program's function can't be asked to cope. */
@@ -208,7 +219,7 @@ static served_t serve_atomic(peer_t *peer, const record_t *record)
         record->length != record->total ||
         (!has_its_data(record) && (is_cas || operation.op != YD_NO_OP)))
         return SERVE_MALFORMED;
-    yd_status_t status = locate(record, 0, (ptrdiff_t)bytes, &address);
+    yd_status_t status = locate(peer, record, 0, (ptrdiff_t)bytes, &address);
     if (status != YD_OK)
         return refuse(peer, record, status);
     if (is_cas)
