@@ -60,6 +60,7 @@ static bool stop_messaging(void)
     }
     ucx_stop();
     ring_stop();
+    audit_stop();
     size_t requests = request_stop(&call), notices = notice_stop(&oldest);
 
     collectives_stop();
@@ -67,7 +68,6 @@ static bool stop_messaging(void)
     mail_stop();
     lock_home_stop();
     lock_stop();
-    audit_stop();
     stats_stop();
     inbox_stop();
     errands_stop();

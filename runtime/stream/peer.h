@@ -82,6 +82,7 @@ typedef struct {
     int dead_count;
     bool congested; /* this rank's queue of polled methods is long */
     bool method_running;
+    bool audited; /* flushes check source buffers */
     /* Detours and deaths. While there are none, memory within reach needs no look at its peer. */
     atomic_uint exceptions;
 } peers_t;
@@ -124,7 +125,8 @@ COLD void peer_describe_death(const peer_t *peer);
 /* Tells the inline flush whether it may skip the library. */
 static inline void peers_publish(void)
 {
-    bool settled = list_is_empty(&peers.dirty) && !peers.method_running && !peers.dead_count;
+    bool settled =
+        list_is_empty(&peers.dirty) && !peers.method_running && !peers.dead_count && !peers.audited;
 
     __atomic_store_n(&yd_abi_v1.settled, settled ? yd_abi_v1.ranks : 0, __ATOMIC_RELEASE);
 }

@@ -13,6 +13,7 @@ typedef struct {
     list_t link;
     const char *call;
     int rank;
+    bool has_request; /* which then owns it */
     uint64_t ticket, hash;
     size_t count;
     piece_t pieces[];
@@ -21,7 +22,7 @@ typedef struct {
 /* A program that never flushes mustn't run out of memory for being checked. */
 enum { MAX_DEFERRED = 1 << 16 };
 
-static list_t deferred = LIST_INIT(deferred);
+static list_t unverified = LIST_INIT(unverified);
 static size_t deferred_count;
 
 static uint64_t hash_pieces(const audit_t *audit)
@@ -41,33 +42,40 @@ static uint64_t hash_pieces(const audit_t *audit)
     return hash;
 }
 
-static yd_status_t verify(void *subject)
+static yd_status_t verify(audit_t *audit)
+{
+    list_remove(&audit->link);
+    deferred_count -= !audit->has_request;
+    if (hash_pieces(audit) == audit->hash)
+        return YD_OK;
+    return ERROR(YD_ERR_STATE,
+                 "the source buffer of %s to rank %d, at %p, changed before the transfer was "
+                 "complete. Wait for its request, or flush, before reusing it.",
+                 audit->call, audit->rank, (const void *)audit->pieces[0].start);
+}
+
+static yd_status_t verify_request(void *subject)
 {
     audit_t *audit = subject;
-    yd_status_t status = YD_OK;
+    yd_status_t status = list_is_linked(&audit->link) ? verify(audit) : YD_OK;
 
-    if (hash_pieces(audit) != audit->hash)
-        status = ERROR(YD_ERR_STATE,
-                       "the source buffer of %s to rank %d, at %p, changed before the transfer was "
-                       "complete. Wait for its request, or flush, before reusing it.",
-                       audit->call, audit->rank, (const void *)audit->pieces[0].start);
     free(audit);
     return status;
 }
 
-static yd_status_t verify_deferred(int rank, uint64_t ticket)
+static yd_status_t verify_flushed(int rank, uint64_t ticket)
 {
     yd_status_t status = YD_OK;
 
-    LIST_FOR_EACH (link, &deferred) {
+    LIST_FOR_EACH (link, &unverified) {
         audit_t *audit = CONTAINER_OF(link, audit_t, link);
 
-        if (audit->ticket <= ticket && (rank == YD_ANY_RANK || rank == audit->rank)) {
-            list_remove(link);
-            deferred_count--;
-            if (verify(audit) != YD_OK)
-                status = YD_ERR_STATE;
-        }
+        if (audit->ticket > ticket || (rank != YD_ANY_RANK && rank != audit->rank))
+            continue;
+        if (verify(audit) != YD_OK)
+            status = YD_ERR_STATE;
+        if (!audit->has_request)
+            free(audit);
     }
     return status;
 }
@@ -110,18 +118,40 @@ void audit_source(const transfer_t *transfer, int rank, request_t *request)
     audit->rank = rank;
     audit->ticket = peers.tickets;
     audit->hash = hash_pieces(audit);
+    audit->has_request = request;
+    list_append(&unverified, &audit->link);
+    deferred_count += !request;
     if (request) {
-        request->audit = verify;
+        request->audit = verify_request;
         request->audited = audit;
-    } else {
-        list_append(&deferred, &audit->link);
-        deferred_count++;
-        flush_audit = verify_deferred;
     }
+    flush_audit = verify_flushed;
+    peers.audited = true;
+    peers_publish();
+}
+
+void audit_direct(const transfer_t *transfer, int rank, yd_req_t *req)
+{
+    static const request_kind_t kind = {0};
+
+    if (engine_in_method || !transfer->source || transfer->kind > YD_XFER_GET_ACC ||
+        (req ? *req != NULL : !(transfer->flags & YD_DEFER)))
+        return;
+    engine_lock();
+    request_t *request = req ? request_begin(NULL, req, transfer->call) : NULL;
+
+    audit_source(transfer, rank, request);
+    if (request) {
+        request_attach(request, &kind, NULL);
+        request_complete(request, YD_OK);
+        request_conclude(request, req);
+    }
+    engine_unlock();
 }
 
 void audit_stop(void)
 {
-    for (list_t *link; (link = list_pop(&deferred));)
-        free(CONTAINER_OF(link, audit_t, link));
+    for (list_t *link; (link = list_pop(&unverified));)
+        if (!CONTAINER_OF(link, audit_t, link)->has_request)
+            free(CONTAINER_OF(link, audit_t, link));
 }

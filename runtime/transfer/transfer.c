@@ -4,6 +4,7 @@
 #include "runtime/segment/segment.h"
 #include "runtime/settings/settings.h"
 #include "runtime/stream/answer.h"
+#include "runtime/transfer/audit.h"
 #include "runtime/transfer/message.h"
 #include "runtime/transfer/stats.h"
 
@@ -196,6 +197,8 @@ static yd_status_t move(const transfer_t *transfer, int rank, char *address, yd_
 
     if (address && status == YD_OK && transfer->flags & YD_NOTIFY)
         status = message_notify(transfer, req);
+    if (UNLIKELY(settings.check) && address && status == YD_OK)
+        audit_direct(transfer, rank, req);
     if (UNLIKELY(began) && status == YD_OK)
         stats_count(transfer->kind, rank, address, transfer->total, began);
     return status;

@@ -1,0 +1,136 @@
+/* The hang report. The last rank waits for something that the others withhold until it has read its
+ * own report. Given "signal", it asks for each report with SIGUSR2. */
+#include "tests/api/support/support.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+
+typedef struct {
+    void (*wait)(void);
+    void (*release)(void); /* run by every other rank */
+    const char *call, *subject;
+} hang_t;
+
+static region_t flag, word;
+static yd_method_t hold;
+static yd_call_t *_Atomic held;
+static bool by_signal;
+static int captured;
+static char report[1024];
+
+static void take(void) { CHECK_OK(yd_notice_take(0, 4242, NULL, NULL)); }
+static void barrier(void) { CHECK_OK(yd_barrier(YD_WORLD, NULL)); }
+static void call(void) { CHECK_OK(yd_call(0, hold, NULL, 0, NULL, NULL, NULL, NULL)); }
+static void lock(void) { CHECK_OK(yd_lock(word.at[1], YD_LOCK_EXCLUSIVE, NULL)); }
+static void watch(void) { CHECK_OK(yd_wait_until(word.mine, YD_GE, &(int){77}, YD_INT32, NULL)); }
+
+static void take_by_request(void)
+{
+    yd_req_t req;
+
+    CHECK_OK(yd_notice_take(YD_ANY_RANK, 4242, NULL, &req));
+    CHECK_OK(yd_wait(&req));
+}
+
+static void notify(void)
+{
+    if (me == 0)
+        CHECK_OK(yd_put(word.at[ranks - 1], NULL, 0, NOTIFY(0, 4242), NULL));
+}
+
+static void reply(void)
+{
+    while (me == 0 && !held)
+        pause_for(0.001);
+    if (me == 0)
+        CHECK_OK(yd_reply(held, NULL, 0));
+}
+
+static void unlock(void)
+{
+    if (me == 0)
+        CHECK_OK(yd_unlock(word.at[1], NULL));
+}
+
+static void store(void)
+{
+    if (me == 0)
+        CHECK_OK(yd_put(word.at[ranks - 1], &(int){77}, sizeof(int), NULL, NULL));
+}
+
+static void hold_fn(yd_call_t *kept, const void *args, size_t bytes, void *user)
+{
+    (void)args, (void)bytes, (void)user;
+    CHECK_OK(yd_call_keep(kept));
+    held = kept;
+}
+
+static void wait_or_read(int thread, void *user)
+{
+    double deadline = clock_seconds() + PATIENCE_SECONDS;
+
+    if (thread == 0) {
+        ((const hang_t *)user)->wait();
+        return;
+    }
+    while (!strchr(report, '\n') && clock_seconds() < deadline) {
+        if (by_signal)
+            kill(getpid(), SIGUSR2);
+        pause_for(0.005);
+        CHECK(pread(captured, report, sizeof report - 1, 0) >= 0);
+    }
+    for (int rank = 0; rank < me; rank++)
+        CHECK_OK(yd_atomic(flag.at[rank], &(uint64_t){1}, NULL, YD_UINT64, YD_SUM, NULL, NULL));
+}
+
+static void check_report(hang_t *hang)
+{
+    int saved = dup(STDERR_FILENO);
+    char start[128];
+
+    memset(report, 0, sizeof report);
+    captured = memfd_create("report", 0);
+    CHECK(saved >= 0 && captured >= 0 && dup2(captured, STDERR_FILENO) >= 0);
+    threads_run(2, wait_or_read, hang);
+    dup2(saved, STDERR_FILENO);
+    close(saved);
+    close(captured);
+    printf("%s", report);
+    snprintf(start, sizeof start, "rank %d: %s has waited %s", me, hang->call,
+             by_signal ? "" : "0.05 s for ");
+    CHECK_CONTAINS(report, start);
+    CHECK_CONTAINS(report, hang->subject);
+}
+
+int main(int argc, char **argv)
+{
+    hang_t hangs[] = {{take, notify, "yd_notice_take", "for rank 0, tag 4242\n"},
+                      {take_by_request, notify, "yd_wait", "any rank, tag 4242"},
+                      {barrier, barrier, "yd_barrier", "rank 0, rank 1 to arrive"},
+                      {call, reply, "yd_call", "rank 0"},
+                      {lock, unlock, "yd_lock", "held by rank 0"},
+                      {watch, store, "yd_wait_until", ">= 77; it is 0"}};
+
+    by_signal = argc > 1 && strcmp(argv[1], "signal") == 0;
+    job_start();
+    CHECK_EQ(ranks, 3);
+    hold = method_define("hold", hold_fn, NULL, 0);
+    flag = region_make(REGION_SYMMETRIC, 8);
+    word = region_make(REGION_SYMMETRIC, 8);
+    if (me == 0)
+        lock();
+    for (size_t i = 0; i < COUNT(hangs); i++) {
+        settle();
+        if (me == ranks - 1) {
+            check_report(&hangs[i]);
+        } else {
+            await_word(flag.mine, i + 1);
+            hangs[i].release();
+        }
+    }
+    if (me == ranks - 1)
+        CHECK_OK(yd_unlock(word.at[1], NULL));
+    region_free(&flag);
+    region_free(&word);
+    return job_end();
+}
