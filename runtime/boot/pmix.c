@@ -1,5 +1,5 @@
 /* A job from a PMIx launcher. PMIx counts its users, so MPI may use it in the same process. */
-#include "runtime/base/error.h"
+#include "runtime/base/limits.h"
 #include "runtime/base/pointer.h"
 #include "runtime/base/signals.h"
 #include "runtime/boot/events.h"
@@ -8,10 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
-
-enum { PMIX_DESCRIPTORS = 8 };
 
 static pmix_proc_t self;
 static _Atomic pid_t joined_pid; /* 0 unless this process owes the launcher a goodbye */
@@ -92,22 +89,8 @@ __attribute__((destructor)) static void warn_of_early_exit(void)
         error_warn("exiting without yd_finalize, which the other ranks see as a death.");
 }
 
-/* libevent, inside PMIx, exits if it finds no descriptor. */
-static bool has_descriptors_for_pmix(void)
-{
-    int probes[PMIX_DESCRIPTORS], count = 0;
-
-    while (count < PMIX_DESCRIPTORS && (probes[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
-        count++;
-    for (int i = 0; i < count; i++)
-        close(probes[i]);
-    return count == PMIX_DESCRIPTORS;
-}
-
 static pmix_status_t connect_to_launcher(void)
 {
-    if (!has_descriptors_for_pmix())
-        return PMIX_ERR_OUT_OF_RESOURCE;
     sigset_t mask = signals_block();
     pmix_status_t result = PMIx_Init(&self, NULL, 0);
 
@@ -131,12 +114,16 @@ static uint32_t job_size(void)
 
 yd_status_t boot_pmix_start(void (*on_death)(int rank), int *rank, int *size)
 {
+    yd_status_t status = limits_check_room("PMIx", 8, 16 * MIB);
+
+    if (status != YD_OK)
+        return status;
     pmix_status_t result = connect_to_launcher();
 
     if (result != PMIX_SUCCESS)
         return ERROR(YD_ERR_SYSTEM,
                      "can't reach the PMIx launcher (%s). Check that it still runs, as the same "
-                     "user, and that `ulimit -n` and `ulimit -v` aren't too low. To run alone, "
+                     "user, and that `ulimit -u` and `ulimit -v` aren't too low. To run alone, "
                      "unset PMIX_NAMESPACE.",
                      PMIx_Error_string(result));
 

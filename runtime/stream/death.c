@@ -30,7 +30,7 @@ void death_add_listener(void (*listener)(peer_t *peer)) { listeners[listener_cou
 
 static void tell(peer_t *peer, record_kind_t kind, uint8_t type, uint64_t subject)
 {
-    if (peer->rank == job.rank || peer->left || peer_ready(peer) != YD_OK)
+    if (peer->rank == job.rank || peer->left || peer_must_connect(peer) != YD_OK)
         return;
     outbox_add(peer, &(record_t){.header = {.kind = kind, .type = type}, .subject = subject}, NULL);
     peer->want_ack = true;

@@ -195,7 +195,7 @@ static bool is_one_part(const errand_t *errand)
 
 void errand_start(peer_t *peer, const order_t *order)
 {
-    yd_status_t status = peer_ready(peer);
+    yd_status_t status = order->lane == LANE_ANSWERS ? peer_must_connect(peer) : peer_ready(peer);
 
     if (UNLIKELY(status != YD_OK)) {
         report(peer, order->done, order->owner, order->flushed, status);

@@ -33,7 +33,7 @@ void inbox_set_handler(record_kind_t kind, handler_t handler) { handlers[kind] =
 /* Nothing after it can be trusted, and ignoring it would leave the sender waiting. */
 COLD static void refuse(peer_t *peer, rest_t *rest)
 {
-    if (!peer->cause) {
+    if (!peer->cause && !peer->garbled) {
         error_warn("rank %d sent a malformed message, and is treated as dead. Check that no stray "
                    "store damages its memory.",
                    peer->rank);

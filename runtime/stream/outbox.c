@@ -83,15 +83,6 @@ void outbox_send_payload(peer_t *peer, record_t *record, const void *payload, ui
     outbox_send(peer);
 }
 
-static bool connect_for_sending(peer_t *peer)
-{
-    yd_status_t status = peer->dead ? YD_ERR_PEER : peer_connect(peer);
-
-    if (status != YD_OK && status != YD_ERR_PEER)
-        error_fatal("can't answer rank %d: %s", peer->rank, error_detail());
-    return status == YD_OK;
-}
-
 bool outbox_send(peer_t *peer)
 {
     if (!peer->open)
@@ -115,7 +106,7 @@ bool outbox_send(peer_t *peer)
     list_remove(&peer->open_link);
     if (frame->urgent && peer->index >= 0)
         list_add_once(&peers.expected, &peer->expected_link);
-    if (LIKELY(peer->link) || connect_for_sending(peer))
+    if (LIKELY(peer->link) || (!peer->dead && peer_must_connect(peer) == YD_OK))
         return peer->transport->send(peer->link, frame);
     outbox_recycle(frame);
     return false;

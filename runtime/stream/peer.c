@@ -70,6 +70,15 @@ yd_status_t peer_connect(peer_t *peer)
     return YD_ERR_PEER;
 }
 
+yd_status_t peer_must_connect(peer_t *peer)
+{
+    yd_status_t status = peer_ready(peer);
+
+    if (status != YD_OK && status != YD_ERR_PEER)
+        error_fatal("can't reach rank %d: %s", peer->rank, error_detail());
+    return status;
+}
+
 void peer_condemn(int rank)
 {
     peer_t *peer = peer_get(rank);

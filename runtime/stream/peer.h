@@ -118,6 +118,10 @@ static inline yd_status_t peer_ready(peer_t *peer)
     return LIKELY(peer->link && !peer->cause) ? YD_OK : peer_connect(peer);
 }
 
+/* The same for a message that its receiver waits for, and whose sender has nobody to tell of a
+ * failure: any error but a death ends the job. */
+yd_status_t peer_must_connect(peer_t *peer);
+
 /* Notes a death, whose cause is the detail text. A later poll acts on it. */
 void peer_condemn(int rank);
 COLD void peer_describe_death(const peer_t *peer);

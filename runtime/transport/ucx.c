@@ -1,6 +1,7 @@
 /* Frames as UCX active messages. A large payload goes by rendezvous, which is UCX's own RMA from
  * the sender's buffer into the place that the receiver names once it has checked the bounds. */
 #include "runtime/base/job.h"
+#include "runtime/base/limits.h"
 #include "runtime/boot/boot.h"
 #include "runtime/engine/thread.h"
 #include "runtime/transport/transport.h"
@@ -54,8 +55,10 @@ static yd_status_t connect_endpoint(int rank, void **out)
 {
     void *address;
     size_t bytes;
-    yd_status_t status = boot_lookup(UCX_ADDRESS_KEY, rank, &address, &bytes);
+    yd_status_t status = limits_check_room("a connection through UCX", 4, 16 * MIB);
 
+    if (status == YD_OK)
+        status = boot_lookup(UCX_ADDRESS_KEY, rank, &address, &bytes);
     if (status != YD_OK)
         return status;
     ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS |

@@ -1,13 +1,16 @@
 #include "runtime/transport/ucx_worker.h"
 
 #include "runtime/base/job.h"
+#include "runtime/base/limits.h"
 #include "runtime/base/signals.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <ucs/debug/log_def.h>
 
 ucx_worker_t ucx_worker;
+static bool catching;
 
 /* Each is a default, which the variable overrides. Releases differ in whether a name has its
  * transport's prefix, so both forms are given. */
@@ -38,6 +41,32 @@ static ucs_log_func_rc_t drop_tuning_warning(const char *file, unsigned line, co
     (void)file, (void)line, (void)function, (void)level, (void)component, (void)arguments;
     return strstr(format, "invalid configuration") ? UCS_LOG_FUNC_RC_STOP
                                                    : UCS_LOG_FUNC_RC_CONTINUE;
+}
+
+/* After it has run out of something, UCX aborts, or drops a message that somebody waits for. */
+static ucs_log_func_rc_t catch_exhaustion(const char *file, unsigned line, const char *function,
+                                          ucs_log_level_t level,
+                                          const ucs_log_component_config_t *component,
+                                          const char *format, va_list arguments)
+{
+    (void)file, (void)line, (void)function, (void)component;
+    if (level <= UCS_LOG_LEVEL_ERROR && limits_check_room("UCX", 2, 8 * MIB) != YD_OK) {
+        char text[256];
+
+        vsnprintf(text, sizeof text, format, arguments);
+        error_fatal("%s It says: %s", error_detail(), text);
+    }
+    return UCS_LOG_FUNC_RC_CONTINUE;
+}
+
+/* UCX's shared memory is in files. The signal is blocked, and would kill once it no longer is. */
+static bool has_met_file_limit(void)
+{
+    sigset_t only;
+
+    sigemptyset(&only);
+    sigaddset(&only, SIGXFSZ);
+    return sigtimedwait(&only, NULL, &(struct timespec){0}) == SIGXFSZ;
 }
 
 static ucs_status_t open_worker(void)
@@ -75,12 +104,22 @@ yd_status_t ucx_worker_open(ucp_am_recv_callback_t on_message)
                                       .id = UCX_MESSAGE_ID,
                                       .flags = UCP_AM_FLAG_WHOLE_MSG,
                                       .cb = on_message};
+    yd_status_t room = limits_check_room("UCX", 16, 32 * MIB);
+
+    if (room != YD_OK)
+        return room;
+    ucs_log_push_handler(catch_exhaustion);
+    catching = true;
     sigset_t mask = signals_block();
     ucs_status_t status = open_context();
 
     if (status == UCS_OK)
         status = open_worker();
+    bool file_too_large = has_met_file_limit();
+
     signals_restore(&mask);
+    if (file_too_large)
+        return ERROR(YD_ERR_NOMEM, "UCX can't make its shared memory. Raise `ulimit -f`.");
     if (status == UCS_OK)
         status = ucp_worker_set_am_recv_handler(ucx_worker.worker, &handler);
     if (status == UCS_OK)
@@ -91,8 +130,7 @@ yd_status_t ucx_worker_open(ucp_am_recv_callback_t on_message)
     if (status == UCS_OK)
         return YD_OK;
     return ERROR(YD_ERR_SYSTEM,
-                 "UCX can't start: %s. Check UCX_TLS and UCX_NET_DEVICES against `ucx_info -d`, "
-                 "and raise `ulimit -n` and `ulimit -v` if they are low.",
+                 "UCX can't start: %s. Check UCX_TLS and UCX_NET_DEVICES against `ucx_info -d`.",
                  ucs_status_string(status));
 }
 
@@ -104,5 +142,8 @@ void ucx_worker_close(void)
         ucp_worker_destroy(ucx_worker.worker);
     if (ucx_worker.context)
         ucp_cleanup(ucx_worker.context);
+    if (catching)
+        ucs_log_pop_handler();
+    catching = false;
     ucx_worker = (ucx_worker_t){0};
 }

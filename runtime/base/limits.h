@@ -1,0 +1,16 @@
+/* The process's limits. PMIx and UCX crash or hang when they meet one, so Yonder looks first. */
+#ifndef RUNTIME_LIMITS_H
+#define RUNTIME_LIMITS_H
+
+#include "runtime/base/error.h"
+
+enum { LIMITS_MAX_DESCRIPTORS = 16 };
+
+/* An error with the remedy, unless `user` could have that much more just now. Any thread. */
+yd_status_t limits_check_room(const char *user, int descriptors, size_t address_space);
+
+/* If `count` descriptors would take over half of the soft limit, raises it by that many, as far as
+ * the hard limit allows. */
+void limits_expect_descriptors(size_t count);
+
+#endif
