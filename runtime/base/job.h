@@ -12,8 +12,7 @@ typedef struct {
     uint64_t key;      /* random, and the same on every rank */
     int *node_of;      /* by rank */
     int *machine_of;   /* by rank */
-    int machine_ranks; /* how many run on this machine... */
-    int machine_index; /* ...and this one's place among them */
+    int machine_ranks; /* how many run on this machine */
     bool crowded;      /* they outnumber their processors */
 } job_t;
 

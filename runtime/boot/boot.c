@@ -1,7 +1,8 @@
 /* Finds out who started this process. */
 #include "runtime/base/error.h"
-#include "runtime/boot/deck.h"
+#include "runtime/boot/source.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,7 +86,6 @@ void boot_stop(void)
 
     if (stopped)
         stopped->stop();
-    boot_deck_drop_all();
 }
 
 yd_status_t boot_exchange(const char *key, const void *data, size_t bytes)
@@ -93,19 +93,25 @@ yd_status_t boot_exchange(const char *key, const void *data, size_t bytes)
     return source->exchange(key, data, bytes);
 }
 
-yd_status_t boot_exchange_cards(const char *key, const void *data, size_t bytes)
+yd_status_t boot_conclude(const char *key, boot_judge_fn *judge, const void *subject,
+                          void **verdict, size_t *bytes)
 {
-    yd_status_t status = boot_exchange(key, data, bytes);
+    if (source != &boot_pmix_source || job_size <= FEW_RANKS) {
+        *verdict = judge(subject, bytes);
+        return YD_OK;
+    }
+    char name[128];
+    size_t length = 0;
+    void *own = own_rank == 0 ? judge(subject, &length) : NULL;
 
-    if (status != YD_OK || source != &boot_pmix_source || job_size <= FEW_RANKS)
-        return status;
-    return boot_deck_deal(source, key, own_rank, job_size);
+    snprintf(name, sizeof name, "%s.verdict", key);
+    yd_status_t status = boot_exchange(name, own, length);
+    free(own);
+    return status == YD_OK ? boot_lookup(name, 0, verdict, bytes) : status;
 }
 
 yd_status_t boot_lookup(const char *key, int rank, void **data, size_t *bytes)
 {
-    if (boot_deck_lookup(key, rank, data, bytes))
-        return YD_OK;
     return source->lookup(key, rank, data, bytes);
 }
 

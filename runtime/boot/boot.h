@@ -13,8 +13,13 @@ void boot_stop(void);
  * may differ between ranks, and may be 0. */
 yd_status_t boot_exchange(const char *key, const void *data, size_t bytes);
 
-/* The same, for small values of which every rank will look up every one. */
-yd_status_t boot_exchange_cards(const char *key, const void *data, size_t bytes);
+/* Makes a verdict, in memory that the caller frees, of what ranks have published. */
+typedef void *boot_judge_fn(const void *subject, size_t *bytes);
+
+/* Collective, after the exchange of `key`: gives every rank the verdict. A PMIx lookup is a round
+ * trip to the server, so in all but the smallest jobs rank 0 alone judges. */
+yd_status_t boot_conclude(const char *key, boot_judge_fn *judge, const void *subject,
+                          void **verdict, size_t *bytes);
 
 /* What `rank` published, in memory that the caller frees. Any one thread at a time. */
 yd_status_t boot_lookup(const char *key, int rank, void **data, size_t *bytes);

@@ -6,6 +6,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A length between ranks. It is big-endian, because they have not yet compared byte orders. */
+typedef struct {
+    unsigned char digits[8];
+} boot_length_t;
+
+static boot_length_t boot_length_encode(size_t length)
+{
+    boot_length_t out;
+
+    for (size_t i = sizeof out.digits; i-- > 0; length >>= 8)
+        out.digits[i] = (unsigned char)length;
+    return out;
+}
+
+static size_t boot_length_decode(const boot_length_t *in)
+{
+    size_t length = 0;
+
+    for (size_t i = 0; i < sizeof in->digits; i++)
+        length = length << 8 | in->digits[i];
+    return length;
+}
+
 /* Most exchanges fit a slot, and so take one allgather. */
 typedef struct {
     boot_length_t length;

@@ -1,5 +1,6 @@
 #include "runtime/start/start.h"
 
+#include "runtime/base/limits.h"
 #include "runtime/boot/boot.h"
 #include "runtime/collective/form.h"
 #include "runtime/collective/mail.h"
@@ -8,12 +9,14 @@
 #include "runtime/notice/notice.h"
 #include "runtime/segment/segment.h"
 #include "runtime/settings/settings.h"
-#include "runtime/start/card.h"
+#include "runtime/start/outcome.h"
+#include "runtime/start/roster.h"
 #include "runtime/start/summary.h"
 #include "runtime/stream/answer.h"
 #include "runtime/stream/death.h"
 #include "runtime/stream/flush.h"
 #include "runtime/stream/inbox.h"
+#include "runtime/topology/topology.h"
 #include "runtime/transfer/audit.h"
 #include "runtime/transfer/serve.h"
 #include "runtime/transfer/stats.h"
@@ -130,27 +133,6 @@ static yd_status_t stop(yd_status_t status)
     return status;
 }
 
-/* No rank reads another's part of the node's memory before this, and all fail together. */
-static yd_status_t exchange_status(yd_status_t status)
-{
-    static const char key[] = "yonder.ready";
-    yd_status_t exchanged = boot_exchange_cards(key, &(uint8_t){(uint8_t)status}, 1);
-
-    status = status == YD_OK ? exchanged : status;
-    for (int rank = 0; rank < job.size && status == YD_OK; rank++) {
-        void *data;
-        size_t bytes;
-
-        status = boot_lookup(key, rank, &data, &bytes);
-        if (status != YD_OK)
-            break;
-        if (bytes != 1 || *(uint8_t *)data != YD_OK)
-            status = card_report_failure(rank, bytes ? *(uint8_t *)data : YD_ERR_SYSTEM);
-        free(data);
-    }
-    return status;
-}
-
 static yd_status_t start_alone(node_key_t *key)
 {
     yd_status_t status = settings_load(job.rank == 0);
@@ -169,6 +151,8 @@ static yd_status_t start_together(node_key_t key, bool needs_network)
     size_t bytes = 0;
     yd_status_t status = node_join(key);
 
+    /* A neighbour may cost a pipe, and a rank behind TCP two sockets. */
+    limits_expect_descriptors(2 * (size_t)job.size);
     if (status == YD_OK)
         status = bell_start();
     if (status == YD_OK)
@@ -186,7 +170,8 @@ static yd_status_t start_together(node_key_t key, bool needs_network)
         yd_status_t exchanged = boot_exchange(UCX_ADDRESS_KEY, address, bytes);
         status = status == YD_OK ? exchanged : status;
     }
-    return exchange_status(status);
+    /* No rank reads another's part of the node's memory before this. */
+    return outcome_share(&(step_t){.key = "yonder.ready"}, status, NULL, NULL);
 }
 
 yd_status_t runtime_start(const yd_host_t *host, const upper_layers_t *upper)
@@ -203,7 +188,7 @@ yd_status_t runtime_start(const yd_host_t *host, const upper_layers_t *upper)
     error_set_rank(job.rank);
     error_set_abort(boot_abort);
     apply_start();
-    status = cards_exchange(start_alone(&key), &key, &needs_network);
+    status = roster_call(start_alone(&key), &key, &needs_network);
     if (status == YD_OK)
         status = start_together(key, needs_network);
     if (status != YD_OK)

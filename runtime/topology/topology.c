@@ -54,25 +54,22 @@ void topology_own_cpus(topology_cpus_t *out)
         out->words[cpu % CPU_BITS / WORD_BITS] |= (uint64_t)1 << cpu % WORD_BITS;
 }
 
-static int count_union(const topology_cpus_t *cpus, int count)
+void topology_crowd_add(topology_crowd_t *crowd, const topology_cpus_t *cpus)
 {
-    int total = 0;
-
-    for (size_t word = 0; word < COUNT_OF(cpus->words); word++) {
-        uint64_t bits = 0;
-        for (int i = 0; i < count; i++)
-            bits |= cpus[i].words[word];
-        total += __builtin_popcountll(bits);
-    }
-    return total;
+    crowd->differ |= crowd->ranks++ > 0 && memcmp(&crowd->cpus, cpus, sizeof *cpus) != 0;
+    for (size_t word = 0; word < COUNT_OF(cpus->words); word++)
+        crowd->cpus.words[word] |= cpus->words[word];
 }
 
-static bool all_alike(const topology_cpus_t *cpus, int count)
+topology_fit_t topology_crowd_fit(const topology_crowd_t *crowd)
 {
-    for (int i = 1; i < count; i++)
-        if (memcmp(&cpus[i], &cpus[0], sizeof *cpus) != 0)
-            return false;
-    return true;
+    int processors = 0;
+
+    for (size_t word = 0; word < COUNT_OF(crowd->cpus.words); word++)
+        processors += __builtin_popcountll(crowd->cpus.words[word]);
+    if (crowd->ranks > processors)
+        return TOPOLOGY_CROWDED;
+    return crowd->differ ? TOPOLOGY_BOUND : TOPOLOGY_FREE;
 }
 
 /* Whole cores if there are enough, and otherwise their hardware threads. */
@@ -116,15 +113,12 @@ static void find_home(void)
         home = nodes;
 }
 
-bool topology_place_rank(const topology_cpus_t *cpus, int count, int index)
+void topology_place_rank(topology_fit_t fit, int count, int index)
 {
-    bool crowded = count > count_union(cpus, count);
-
-    if (settings.bind && count > 1 && !crowded && all_alike(cpus, count))
+    if (settings.bind && count > 1 && fit == TOPOLOGY_FREE)
         bind_to_share(count, index);
     find_home();
     destroy(&outline);
-    return crowded;
 }
 
 /* Without HWLOC_MEMBIND_STRICT this is a preference: a full node spills over to the others. */

@@ -17,11 +17,25 @@ void topology_stop(void);
 
 void topology_own_cpus(topology_cpus_t *out);
 
-/* Given the processors of each of this machine's `count` ranks, binds this one, the `index`th, to
- * an equal share of the cores: if YONDER_BIND allows it, the ranks fit, and the launcher hasn't
- * bound them already. Returns whether the ranks outnumber their processors.
- * Called once, after topology_start and topology_own_cpus. */
-bool topology_place_rank(const topology_cpus_t *cpus, int count, int index);
+/* The ranks of one machine. It starts as zeros. */
+typedef struct {
+    topology_cpus_t cpus; /* that any of them may use */
+    int ranks;
+    bool differ;
+} topology_crowd_t;
+
+typedef enum {
+    TOPOLOGY_CROWDED, /* the ranks outnumber their processors */
+    TOPOLOGY_BOUND,   /* they fit, and the launcher has bound them */
+    TOPOLOGY_FREE     /* they fit, and all have the same processors */
+} topology_fit_t;
+
+void topology_crowd_add(topology_crowd_t *crowd, const topology_cpus_t *cpus);
+topology_fit_t topology_crowd_fit(const topology_crowd_t *crowd);
+
+/* Binds this rank, the `index`th of its machine's `count`, to an equal share of the cores, if they
+ * are free and YONDER_BIND allows it. Called once, after topology_start and topology_own_cpus. */
+void topology_place_rank(topology_fit_t fit, int count, int index);
 
 /* Asks that the pages of a mapping come from this rank's NUMA node, whoever touches them first. */
 void topology_place_memory(void *address, size_t bytes);

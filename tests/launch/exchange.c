@@ -1,11 +1,9 @@
-/* runtime/boot under a launcher: values of every size reach every rank, in both kinds of exchange,
- * and through a host's allgather. */
+/* runtime/boot under a launcher: values of every size reach every rank, as does a verdict; and
+ * the same through a host's allgather. */
 #include "runtime/boot/boot.h"
 #include "tests/harness/check.h"
 
 enum { MAX_BYTES = 5000 };
-
-typedef yd_status_t exchange_fn(const char *key, const void *data, size_t bytes);
 
 static int rank, size;
 
@@ -22,13 +20,13 @@ static size_t make_value(char *out, int owner, int round)
     return bytes;
 }
 
-static void check_exchanges(exchange_fn *exchange, const char *name)
+static void check_exchanges(void)
 {
     char value[MAX_BYTES], keys[6][32];
 
     for (int round = 0; round < 6; round++) {
-        snprintf(keys[round], sizeof keys[round], "%s%d", name, round);
-        CHECK_OK(exchange(keys[round], value, make_value(value, rank, round)));
+        snprintf(keys[round], sizeof keys[round], "round%d", round);
+        CHECK_OK(boot_exchange(keys[round], value, make_value(value, rank, round)));
     }
     for (int round = 0; round < 6; round++)
         for (int owner = 0; owner < size; owner++) {
@@ -39,6 +37,32 @@ static void check_exchanges(exchange_fn *exchange, const char *name)
             CHECK_OK(memcmp(got, value, bytes));
             free(got);
         }
+}
+
+static void *add_ranks(const void *key, size_t *bytes)
+{
+    int *sum = calloc(1, sizeof *sum);
+
+    CHECK(sum != NULL);
+    for (int owner = 0; owner < size; owner++) {
+        void *got;
+        CHECK_OK(boot_lookup(key, owner, &got, bytes));
+        *sum += *(int *)got;
+        free(got);
+    }
+    *bytes = sizeof *sum;
+    return sum;
+}
+
+static void check_verdict(void)
+{
+    void *sum;
+    size_t bytes;
+
+    CHECK_OK(boot_exchange("rank", &rank, sizeof rank));
+    CHECK_OK(boot_conclude("rank", add_ranks, "rank", &sum, &bytes));
+    CHECK(bytes == sizeof(int) && *(int *)sum == size * (size - 1) / 2);
+    free(sum);
 }
 
 /* A host of two ranks, in which the other always gives the same as this one. */
@@ -74,9 +98,10 @@ static void check_hosts(void)
 int main(void)
 {
     CHECK_OK(boot_start(NULL, on_death, &rank, &size));
-    CHECK_EQ(size, strtol(getenv("TEST_RANKS") ? getenv("TEST_RANKS") : "1", NULL, 10));
-    check_exchanges(boot_exchange, "plain");
-    check_exchanges(boot_exchange_cards, "cards");
+    const char *ranks = getenv("TEST_RANKS");
+    CHECK_EQ(size, ranks ? strtol(ranks, NULL, 10) : 1);
+    check_exchanges();
+    check_verdict();
     CHECK_OK(boot_exchange("done", NULL, 0));
     boot_stop();
     check_hosts();

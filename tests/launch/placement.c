@@ -13,19 +13,19 @@ static cpu_set_t at_start, after;
 /* `differ` makes it look as if a launcher had bound the last rank. */
 static bool place(int count, int index, bool differ)
 {
-    topology_cpus_t *cpus = calloc((size_t)count, sizeof *cpus);
+    topology_crowd_t crowd = {0};
+    topology_cpus_t cpus;
 
-    CHECK(cpus != NULL);
     CHECK_OK(sched_setaffinity(0, sizeof at_start, &at_start));
     CHECK_OK(topology_start());
-    for (int i = 0; i < count; i++)
-        topology_own_cpus(&cpus[i]);
-    if (differ)
-        cpus[count - 1].words[15] ^= 1;
-    bool crowded = topology_place_rank(cpus, count, index);
+    topology_own_cpus(&cpus);
+    for (int i = 0; i < count; i++) {
+        cpus.words[15] ^= differ && i == count - 1;
+        topology_crowd_add(&crowd, &cpus);
+    }
+    topology_place_rank(topology_crowd_fit(&crowd), count, index);
     CHECK_OK(sched_getaffinity(0, sizeof after, &after));
-    free(cpus);
-    return crowded;
+    return topology_crowd_fit(&crowd) == TOPOLOGY_CROWDED;
 }
 
 static void check_shares(int count)
@@ -74,6 +74,7 @@ int main(int argc, char **argv)
 {
     CHECK_OK(sched_getaffinity(0, sizeof at_start, &at_start));
     int processors = CPU_COUNT(&at_start);
+    char **environment = environ;
 
     if (processors < 2)
         check_skip("it needs two processors");
@@ -89,6 +90,6 @@ int main(int argc, char **argv)
     check_unbound(2, true, false);
     settings.bind = false;
     check_unbound(2, false, false);
-    CHECK(getenv("HWLOC_PLUGINS_PATH") == NULL || *getenv("HWLOC_PLUGINS_PATH"));
+    CHECK(environ == environment);
     return 0;
 }

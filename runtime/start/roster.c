@@ -1,0 +1,128 @@
+#include "runtime/start/roster.h"
+
+#include "runtime/base/job.h"
+#include "runtime/base/map.h"
+#include "runtime/settings/settings.h"
+#include "runtime/start/card.h"
+#include "runtime/start/outcome.h"
+
+#include <stdlib.h>
+
+/* All that a rank has to learn about each other one. */
+typedef struct {
+    uint32_t node;
+    uint32_t machine : 30, fit : 2;
+} seat_t;
+
+typedef struct {
+    uint64_t key;
+    uint32_t nodes;
+    bool stats;
+    seat_t seats[]; /* by rank */
+} roster_t;
+
+typedef struct {
+    topology_crowd_t crowd;
+    uint32_t nodes; /* as its first rank says */
+    int placed;
+} machine_t;
+
+/* Numbers the distinct keys in the order in which they first appear. */
+static uint32_t number_of(map_t *numbers, uint64_t key)
+{
+    uintptr_t number = (uintptr_t)map_find(numbers, key);
+
+    if (!number) {
+        number = numbers->count + 1;
+        map_insert(numbers, key, (void *)number);
+    }
+    return (uint32_t)number - 1;
+}
+
+static machine_t *find_machines(const card_t *cards, seat_t *seats)
+{
+    map_t numbers = {0};
+
+    for (int rank = 0; rank < job.size; rank++)
+        seats[rank].machine = number_of(&numbers, cards[rank].machine) & MAX_RANKS;
+    machine_t *machines = must_calloc(numbers.count, sizeof *machines);
+
+    for (int rank = job.size - 1; rank >= 0; rank--) {
+        machines[seats[rank].machine].nodes = cards[rank].nodes;
+        topology_crowd_add(&machines[seats[rank].machine].crowd, &cards[rank].cpus);
+    }
+    map_clear(&numbers, NULL);
+    return machines;
+}
+
+/* A machine's ranks are split into runs as even as can be. */
+static void draw_up(const void *values, void *verdict)
+{
+    const card_t *cards = values;
+    roster_t *roster = verdict;
+    machine_t *machines = find_machines(cards, roster->seats);
+    map_t numbers = {0};
+
+    for (int rank = 0; rank < job.size; rank++) {
+        seat_t *seat = &roster->seats[rank];
+        machine_t *machine = &machines[seat->machine];
+        uint64_t part =
+            (uint64_t)machine->placed++ * machine->nodes / (uint64_t)machine->crowd.ranks;
+
+        seat->node = number_of(&numbers, cards[rank].through_ucx ? (uint64_t)rank
+                                                                 : cards[rank].circle + part);
+        seat->fit = topology_crowd_fit(&machine->crowd) & 3;
+        roster->stats |= cards[rank].stats;
+    }
+    roster->key = cards[0].random;
+    roster->nodes = (uint32_t)numbers.count;
+    map_clear(&numbers, NULL);
+    free(machines);
+}
+
+/* Gives the first rank of this node. */
+static int take_seat(const roster_t *roster)
+{
+    seat_t own = roster->seats[job.rank];
+    int first = job.rank, index = 0;
+
+    job.key = roster->key;
+    settings.stats = roster->stats;
+    job.machine_of = must_calloc((size_t)job.size, sizeof *job.machine_of);
+    job.node_of = must_calloc((size_t)job.size, sizeof *job.node_of);
+    for (int rank = 0; rank < job.size; rank++) {
+        seat_t seat = roster->seats[rank];
+
+        job.machine_of[rank] = seat.machine;
+        job.node_of[rank] = (int)seat.node;
+        job.machine_ranks += seat.machine == own.machine;
+        index += seat.machine == own.machine && rank < job.rank;
+        if (seat.node == own.node && rank < first)
+            first = rank;
+    }
+    job.crowded = own.fit == TOPOLOGY_CROWDED;
+    topology_place_rank(own.fit, job.machine_ranks, index);
+    return first;
+}
+
+yd_status_t roster_call(yd_status_t status, node_key_t *key, bool *needs_network)
+{
+    const step_t step = {CARD_KEY, sizeof(card_t),
+                         sizeof(roster_t) + (size_t)job.size * sizeof(seat_t), draw_up};
+    roster_t *roster = must_alloc(step.verdict_bytes);
+    card_t card;
+
+    if (status == YD_OK)
+        card_write(&card, *key);
+    status = outcome_share(&step, status, &card, roster);
+    if (status == YD_OK) {
+        int first = take_seat(roster);
+
+        *needs_network = roster->nodes > 1;
+        if (first != job.rank)
+            status = outcome_look_up(&step, first, &card);
+        *key = card.node_key;
+    }
+    free(roster);
+    return status;
+}
