@@ -1,6 +1,30 @@
-yonder_script_test(tests/launch/command_line.sh)
-yonder_script_test(tests/launch/output.sh)
+# The parts.
 yonder_unit_test(tests/launch/exchange NAME launch/exchange-alone)
 yonder_test(tests/launch/exchange CONFIGS shm RANKS 2 12)
 yonder_unit_test(tests/launch/placement)
 yonder_unit_test(tests/launch/placement NAME launch/placement-memory ARGS memory)
+yonder_script_test(tests/launch/command_line.sh)
+yonder_script_test(tests/launch/output.sh)
+
+# Starting.
+yonder_script_test(tests/launch/no_launcher.sh)
+yonder_script_test(tests/launch/foreign.sh)
+yonder_test(tests/launch/talk RANKS 64 MESSAGE ranks=64)
+yonder_script_test(tests/launch/mpirun.sh NEEDS MPIRUN)
+yonder_script_test(tests/launch/beside_mpi.sh NEEDS MPI MPIRUN)
+yonder_script_test(tests/launch/two_hosts.sh NEEDS MPIRUN)
+yonder_script_test(tests/launch/slurm.sh SLOW TIMEOUT 300)
+yonder_script_test(tests/launch/conda.sh SLOW TIMEOUT 300 NEEDS MPIRUN)
+
+# Ending.
+yonder_script_test(tests/launch/endings.sh CONFIGS ${ALL_CONFIGS})
+yonder_script_test(tests/launch/interrupts.sh CONFIGS shm ucxshm)
+yonder_script_test(tests/launch/limits.sh CONFIGS ${ALL_CONFIGS})
+yonder_script_test(tests/launch/users.sh)
+yonder_test(tests/launch/handlers RANKS 2)
+yonder_test(tests/launch/handlers NAME launch/handlers-own ARGS own RANKS 2)
+
+# Surviving.
+yonder_script_test(tests/launch/survivors.sh CONFIGS ${ALL_CONFIGS})
+yonder_script_test(tests/launch/fault.sh ARGS 32)
+yonder_script_test(tests/launch/fault.sh NAME launch/fault-1000 ARGS 1000 32 SLOW TIMEOUT 1800)

@@ -1,0 +1,42 @@
+#!/bin/bash
+# fault.sh RUNS [FIRST_SEED]: kills a random rank at a random moment, once for each seed. The seed
+# also chooses the configuration, the number of ranks, and whether survivors go on.
+# shellcheck source=tests/launch/common.sh
+source "$TEST_SOURCE_DIR/tests/launch/common.sh"
+
+configurations=("YONDER_TRANSPORT=auto" "YONDER_TRANSPORT=ucx UCX_TLS=tcp,self"
+    "YONDER_TRANSPORT=ucx UCX_TLS=sm,self" "YONDER_NODES=2 UCX_TLS=tcp,self")
+phases=(work work work work work work start end)
+declare -A longest=([start]=30000 [work]=20000 [end]=3000)
+
+run_seed() {
+    local seed=$1 survive=$(($1 / 4 % 2)) status=0 command
+    RANDOM=$seed
+    local ranks=$((2 + RANDOM % 4)) phase=${phases[RANDOM % 8]}
+    local victim=$((RANDOM % ranks)) delay=$((RANDOM % longest[$phase]))
+
+    read -ra command <<<"env ${configurations[seed % 4]} yonder run"
+    ((survive)) && command+=(--survive)
+    command+=(-n "$ranks" fault "$seed" "$victim" "$phase" "$delay")
+    ((survive)) && command+=(survive)
+    timeout -k 2 $((15 * ${TEST_TIME_FACTOR:-1})) "${command[@]}" >log 2>&1 || status=$?
+
+    if ((survive)) && [[ $phase == work ]]; then
+        [[ $status == 0 ]] && has_lines $((ranks - 1)) '^recovered$' log
+    else
+        [[ $status == 137 || ($status == 0 && $survive == 1) ]]
+    fi && grep -q "rank $victim was killed by SIGKILL" log &&
+        has_lines 1 'was killed by' log && ! grep -q FAILED log && no_process_left && no_file_left &&
+        return
+    echo "FAILED with status $status: ${command[*]}"
+    cat log
+    find "$TMPDIR" /dev/shm -mindepth 1
+    return 1
+}
+
+first=${2:-0} failures=0
+for ((seed = first; seed < first + $1; seed++)); do
+    run_seed "$seed" || failures=$((failures + 1))
+done
+echo "$1 runs, $failures failed"
+((failures == 0))

@@ -1,0 +1,20 @@
+#!/bin/bash
+# Two hosts with two ranks each, so that shared memory and TCP are mixed; then a cut link.
+# shellcheck source=tests/launch/common.sh
+source "$TEST_SOURCE_DIR/tests/launch/common.sh"
+# shellcheck source=tests/launch/network.sh
+source "$TEST_SOURCE_DIR/tests/launch/network.sh"
+
+run=("${on_a[@]}" "$MPIRUN" --bind-to none)
+bytes_sent() { ip netns exec b cat /sys/class/net/data/statistics/tx_bytes; }
+
+expect 0 'ranks=4 machines=2 nodes=2' -- "${run[@]}" -H a:2,b:2 talk
+(($(bytes_sent) > 160000)) || fail "the data should have crossed the link"
+expect 0 'ranks=4 machines=2 nodes=2' -- "${run[@]}" -H a:2,b:2 --map-by node talk
+expect 7 'last words' 'rank 1' -- "${run[@]}" -H a:2,b:2 --map-by node ending exit 7
+
+# TCP alone would take many minutes, and the default deadline two.
+expect 0 'rank 0: yd_get: .*rank 1' 'rank 1: yd_notice_take: .*rank 0' -- \
+    env YONDER_PEER_SECONDS=1.5 "${run[@]}" -x YONDER_PEER_SECONDS -H a,b \
+    cut_link 'ip link set data down'
+await no_process_left
