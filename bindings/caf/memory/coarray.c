@@ -1,0 +1,235 @@
+#include "bindings/caf/memory/coarray.h"
+
+#include "bindings/caf/base/descriptor.h"
+#include "bindings/caf/images/segment.h"
+#include "bindings/caf/images/status.h"
+#include "bindings/caf/memory/component.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static caf_coarray_t *newest;
+static caf_coarray_t failed_allocation;
+caf_coarray_t *caf_unsettled_coarray;
+
+const caf_descriptor_t *caf_coarray_bounds(caf_coarray_t *coarray)
+{
+    if (!coarray->has_bounds) {
+        memcpy(&coarray->bounds, coarray->variable, caf_descriptor_bytes(coarray->variable));
+        coarray->has_bounds = true;
+    }
+    return &coarray->bounds;
+}
+
+bool caf_settle_allocation(void)
+{
+    bool failed = caf_unsettled_coarray == &failed_allocation;
+
+    for (caf_coarray_t *coarray = newest; coarray && !coarray->has_bounds; coarray = coarray->older)
+        caf_coarray_bounds(coarray);
+    caf_unsettled_coarray = NULL;
+    return !failed;
+}
+
+int caf_coarray_select(const caf_coarray_t *coarray, caf_selector_t selector,
+                       const caf_report_t *report)
+{
+    int rank = caf_select(selector, report);
+
+    if (rank < 0)
+        return -1;
+    if (!coarray) {
+        caf_fail(report, CAF_STAT_ERROR, "the coarray is not allocated. Allocate it first.");
+        return -1;
+    }
+    if ((selector.team || selector.team_number) &&
+        yd_team_translate(YD_WORLD, rank, coarray->team->core) == YD_NO_RANK) {
+        caf_fail(report, CAF_STAT_ERROR,
+                 "image %d of that team is outside the team that allocated the coarray. Allocate "
+                 "it before CHANGE TEAM.",
+                 selector.image);
+        return -1;
+    }
+    /* A failed neighbour's memory can still be read, so no transfer would notice. */
+    if (report->stat && yd_ptr_local(yd_ptr_on(caf_records, rank)) &&
+        caf_status_of(rank) == CAF_STAT_FAILED_IMAGE) {
+        caf_absent_report((caf_absent_t){CAF_STAT_FAILED_IMAGE, selector.image}, report);
+        return -1;
+    }
+    return rank;
+}
+
+bool caf_fail_outside(const caf_report_t *report, int image)
+{
+    return caf_fail(report, CAF_STAT_ERROR,
+                    "the data on image %d lies outside its coarray. Check the subscripts.", image);
+}
+
+int caf_cell_rank(caf_cell_t cell, const caf_report_t *report)
+{
+    int image = cell.image != 0 ? cell.image : caf_current_team->index + 1;
+    int rank = caf_coarray_select(cell.coarray, (caf_selector_t){.image = image}, report);
+
+    if (rank < 0 ||
+        (cell.offset < cell.coarray->bytes && cell.bytes <= cell.coarray->bytes - cell.offset))
+        return rank;
+    caf_fail_outside(report, image);
+    return -1;
+}
+
+static bool holds_events(caf_register_t purpose)
+{
+    return purpose == CAF_REGISTER_STATIC_EVENT || purpose == CAF_REGISTER_ALLOCATABLE_EVENT;
+}
+
+static bool holds_data(caf_register_t purpose)
+{
+    return purpose == CAF_REGISTER_STATIC || purpose == CAF_REGISTER_ALLOCATABLE;
+}
+
+static bool is_allocatable(caf_register_t purpose)
+{
+    return purpose == CAF_REGISTER_ALLOCATABLE || purpose == CAF_REGISTER_ALLOCATABLE_LOCK ||
+           purpose == CAF_REGISTER_ALLOCATABLE_EVENT;
+}
+
+/* For locks and events the compiler gives a count, and not a size. */
+static size_t size_in_bytes(size_t size, caf_register_t purpose)
+{
+    size_t unit = holds_events(purpose) ? sizeof(caf_event_t) : sizeof(caf_lock_t);
+
+    if (holds_data(purpose))
+        return size;
+    return size > SIZE_MAX / unit ? SIZE_MAX : size * unit;
+}
+
+static bool allocate_symmetric(yd_ptr_t *ptr, size_t bytes, caf_register_t purpose,
+                               const caf_report_t *report)
+{
+    yd_mem_attr_t attr = {.flags = purpose == CAF_REGISTER_ALLOCATABLE ? 0 : YD_MEM_ZERO};
+
+    yd_errors_return_begin();
+    yd_status_t status = yd_alloc(caf_current_team->core, bytes, &attr, ptr);
+    yd_errors_return_end();
+    if (status == YD_OK)
+        return true;
+    caf_collective_failed(caf_current_team, status, report);
+    caf_unsettled_coarray = &failed_allocation;
+    return false;
+}
+
+static void allocate(size_t size, caf_register_t purpose, void **token, caf_descriptor_t *variable,
+                     const caf_report_t *report)
+{
+    size_t bytes = size_in_bytes(size, purpose);
+    yd_ptr_t ptr;
+
+    if (!allocate_symmetric(&ptr, bytes, purpose, report))
+        return;
+    caf_coarray_t *coarray = caf_allocate(sizeof *coarray);
+    *coarray = (caf_coarray_t){
+        .ptr = ptr,
+        .bytes = bytes,
+        .local = yd_ptr_local(ptr),
+        .purpose = purpose,
+        .type = variable->type,
+        .element_bytes = variable->element_bytes,
+        .team = caf_current_team,
+        .older = newest,
+        .has_bounds = !is_allocatable(purpose),
+    };
+    if (is_allocatable(purpose)) {
+        coarray->variable = variable;
+        coarray->token = token;
+        caf_unsettled_coarray = coarray;
+    }
+    if (newest)
+        newest->newer = coarray;
+    newest = coarray;
+    *token = coarray;
+    variable->data = coarray->local;
+}
+
+void _gfortran_caf_register(size_t size, caf_register_t purpose, void **token,
+                            caf_descriptor_t *descriptor, int *stat, char *errmsg,
+                            size_t errmsg_length)
+{
+    caf_report_t report = caf_report("ALLOCATE", stat, errmsg, errmsg_length);
+
+    caf_start();
+    if (purpose == CAF_REGISTER_ALIAS)
+        return;
+    if (purpose == CAF_REGISTER_COMPONENT_TOKEN)
+        *token = NULL;
+    /* An assignment that allocates a component calls it a coarray, but no coarray lies in one. */
+    else if (purpose == CAF_REGISTER_COMPONENT_MEMORY || yd_ptr_global(token).bits != 0)
+        caf_component_allocate(token, &descriptor->data, size, &report);
+    else
+        allocate(size, purpose, token, descriptor, &report);
+}
+
+/* Posts that nobody consumed must not count for whatever is allocated here next. */
+static void discard_posts(const caf_coarray_t *coarray)
+{
+    for (size_t offset = 0; offset < coarray->bytes; offset += sizeof(caf_event_t)) {
+        uint64_t tag = yd_ptr_add(coarray->ptr, (ptrdiff_t)offset).bits;
+        bool found = false;
+        while (yd_notice_probe(YD_ANY_RANK, tag, NULL, &found) == YD_OK && found)
+            yd_notice_take(YD_ANY_RANK, tag, NULL, NULL);
+    }
+}
+
+static bool deallocate(caf_coarray_t *coarray, const caf_report_t *report)
+{
+    caf_segment_flush(report);
+    yd_errors_return_begin();
+    yd_status_t status = yd_free(coarray->team->core, coarray->ptr);
+    yd_errors_return_end();
+    if (status != YD_OK)
+        return caf_collective_failed(coarray->team, status, report);
+    if (holds_events(coarray->purpose))
+        discard_posts(coarray);
+    if (coarray->older)
+        coarray->older->newer = coarray->newer;
+    *(coarray->newer ? &coarray->newer->older : &newest) = coarray->older;
+    free(coarray);
+    return true;
+}
+
+static bool is_coarray(const void *token)
+{
+    const caf_coarray_t *coarray = newest;
+
+    while (coarray && coarray != token)
+        coarray = coarray->older;
+    return coarray != NULL;
+}
+
+/* The compiler's second argument doesn't tell a coarray from a component, so the token must. */
+void _gfortran_caf_deregister(void **token, CAF_UNUSED int keep_token, int *stat, char *errmsg,
+                              size_t errmsg_length)
+{
+    caf_report_t report = caf_report("DEALLOCATE", stat, errmsg, errmsg_length);
+
+    if (!*token || caf_component_free(token) || yd_ptr_global(token).bits != 0)
+        return;
+    if (is_coarray(*token) && deallocate(*token, &report))
+        *token = NULL;
+}
+
+/* A coarray that MOVE_ALLOC took elsewhere is left, as its variable can't be found and marked. */
+void caf_free_team_coarrays(const caf_team_t *team, const caf_report_t *report)
+{
+    for (caf_coarray_t *coarray = newest, *older; coarray; coarray = older) {
+        caf_descriptor_t *variable = coarray->variable;
+        void **token = coarray->token;
+
+        older = coarray->older;
+        if (coarray->team != team || !variable || variable->data != coarray->local)
+            continue;
+        if (!deallocate(coarray, report))
+            return;
+        variable->data = NULL;
+        *token = NULL;
+    }
+}

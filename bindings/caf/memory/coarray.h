@@ -1,0 +1,70 @@
+/* Coarrays: symmetric memory of the team that allocated them. */
+#ifndef CAF_COARRAY_H
+#define CAF_COARRAY_H
+
+#include "bindings/caf/images/team.h"
+
+/* One element of a coarray of LOCK_TYPE. */
+typedef struct {
+    uint64_t word; /* the core's lock */
+    int32_t note;  /* see sync/lock.c */
+} caf_lock_t;
+
+/* One element of a coarray of EVENT_TYPE. Posts are notices, and only the owner touches this. */
+typedef struct {
+    int64_t taken; /* posts taken from the core and not yet consumed by EVENT WAIT */
+} caf_event_t;
+
+struct caf_coarray {
+    yd_ptr_t ptr;
+    size_t bytes;
+    char *local;
+    caf_register_t purpose;
+    int type;
+    size_t element_bytes;
+    caf_team_t *team;
+    caf_coarray_t *older, *newer;
+    /* The variable that was allocated, and its token. MOVE_ALLOC may since have emptied it. */
+    caf_descriptor_t *variable;
+    void **token;
+    bool has_bounds;
+    caf_descriptor_t bounds;
+};
+
+/* The coarray that was allocated last, if the SYNC ALL that ends its ALLOCATE is still to come. */
+extern caf_coarray_t *caf_unsettled_coarray;
+
+/* The compiler ends each ALLOCATE of coarrays with a SYNC ALL that has no STAT=. This takes note of
+ * the bounds, which are set by then, and returns false if that SYNC ALL is to be skipped, because
+ * the ALLOCATE has already told STAT= of a missing image. */
+bool caf_settle_allocation(void);
+
+/* The bounds of an allocatable coarray. */
+const caf_descriptor_t *caf_coarray_bounds(caf_coarray_t *coarray);
+
+/* Deallocates what was allocated since CHANGE TEAM. */
+void caf_free_team_coarrays(const caf_team_t *team, const caf_report_t *report);
+
+static inline yd_ptr_t caf_coarray_at(const caf_coarray_t *coarray, int rank, size_t offset)
+{
+    return yd_ptr_add(yd_ptr_on(coarray->ptr, rank), (ptrdiff_t)offset);
+}
+
+/* The rank that `selector` names, or -1, after the error, unless the coarray exists there. */
+int caf_coarray_select(const caf_coarray_t *coarray, caf_selector_t selector,
+                       const caf_report_t *report);
+
+/* Reports a subscript that leaves the coarray, and returns false. */
+bool caf_fail_outside(const caf_report_t *report, int image);
+
+/* An element of a lock, event or atomic variable. The image may be 0, for this one. */
+typedef struct {
+    const caf_coarray_t *coarray;
+    int image;
+    size_t offset, bytes;
+} caf_cell_t;
+
+/* Its rank, or -1 after an error. */
+int caf_cell_rank(caf_cell_t cell, const caf_report_t *report);
+
+#endif

@@ -1,0 +1,156 @@
+/* Coindexed data that a descriptor and an offset into the coarray describe. */
+#include "bindings/caf/base/descriptor.h"
+#include "bindings/caf/images/segment.h"
+#include "bindings/caf/memory/coarray.h"
+#include "bindings/caf/sections/variable.h"
+
+typedef struct {
+    const caf_coarray_t *coarray;
+    size_t offset;
+    caf_selector_t selector;
+    const caf_descriptor_t *descriptor; /* with `subscripts`, that of the whole array */
+    const caf_subscript_t *subscripts;
+    int kind;
+} coindexed_t;
+
+static void apply_subscripts(caf_section_t *section, const caf_descriptor_t *array,
+                             const caf_subscript_t *subscripts)
+{
+    ptrdiff_t span = caf_descriptor_span(array);
+    bool has_values = false;
+
+    caf_section_scalar(section, array->element_bytes);
+    for (int d = 0; d < array->rank; d++) {
+        const caf_subscript_t *subscript = &subscripts[d];
+        ptrdiff_t stride = array->dim[d].stride * span;
+
+        has_values = has_values || subscript->count > 0;
+        if (subscript->count == 0)
+            caf_section_add_triplet(section, subscript->triplet, array->dim[d].lower, stride);
+        else
+            caf_section_add_vector(section,
+                                   (caf_axis_t){subscript->count, stride, subscript->vector.values,
+                                                subscript->vector.kind},
+                                   array->dim[d].lower);
+    }
+    /* An empty vector looks like a triplet of arbitrary numbers. */
+    if (!has_values) {
+        caf_section_scalar(section, array->element_bytes);
+        caf_section_add(section, (caf_axis_t){0});
+    }
+}
+
+static bool locate(caf_variable_t *variable, const coindexed_t *data, const caf_report_t *report)
+{
+    int rank = caf_coarray_select(data->coarray, data->selector, report);
+
+    if (rank < 0 || !data->coarray)
+        return false;
+    caf_variable_of(variable, data->descriptor, data->kind);
+    if (data->subscripts)
+        apply_subscripts(&variable->section, data->descriptor, data->subscripts);
+    /* For a complex scalar the compiler takes the offset of a copy on the stack. */
+    if (variable->element.type != CAF_COMPLEX || variable->element.bytes != data->coarray->bytes)
+        variable->section.start += (ptrdiff_t)data->offset;
+    variable->ptr = caf_coarray_at(data->coarray, rank, 0);
+    variable->address = yd_ptr_local(variable->ptr);
+    return caf_section_within(&variable->section, data->coarray->bytes) ||
+           caf_fail_outside(report, data->selector.image);
+}
+
+/* The rank at which one element can be copied with no more ado, or -1. */
+static inline int rank_of_element(const caf_coarray_t *coarray, size_t offset, int image,
+                                  const caf_descriptor_t *remote, const caf_descriptor_t *local)
+{
+    size_t bytes = remote->element_bytes;
+
+    if (CAF_LIKELY(remote->rank == 0 && local->rank == 0 && remote->type == local->type &&
+                   bytes == local->element_bytes && coarray && offset < coarray->bytes &&
+                   bytes <= coarray->bytes - offset))
+        return caf_rank_of(image);
+    return -1;
+}
+
+static CAF_OUT_OF_LINE void get_section(const coindexed_t *src, caf_descriptor_t *dst, int dst_kind,
+                                        int *stat)
+{
+    caf_report_t report = caf_report(CAF_REFERENCE, stat, NULL, 0);
+    caf_variable_t value;
+
+    if (locate(&value, src, &report))
+        caf_assign_here(dst, dst_kind, false, &value, &report);
+}
+
+void _gfortran_caf_get(caf_coarray_t *coarray, size_t offset, int image,
+                       const caf_descriptor_t *src, const caf_subscript_t *src_subscripts,
+                       caf_descriptor_t *dst, int src_kind, int dst_kind,
+                       CAF_UNUSED bool may_overlap, int *stat)
+{
+    int rank = rank_of_element(coarray, offset, image, src, dst);
+    const void *address = rank >= 0 && src_kind == dst_kind && !stat
+                              ? yd_ptr_local(caf_coarray_at(coarray, rank, offset))
+                              : NULL;
+
+    if (CAF_LIKELY(address && dst->data))
+        caf_copy_element(dst->data, address, dst->element_bytes);
+    else
+        get_section(
+            &(coindexed_t){coarray, offset, {.image = image}, src, src_subscripts, src_kind}, dst,
+            dst_kind, stat);
+}
+
+static CAF_OUT_OF_LINE void send_section(const coindexed_t *dst, const caf_descriptor_t *src,
+                                         int src_kind, int *stat)
+{
+    caf_report_t report = caf_report(CAF_ASSIGNMENT, stat, NULL, 0);
+    caf_variable_t variable, value;
+
+    caf_variable_of(&value, src, src_kind);
+    if (locate(&variable, dst, &report))
+        caf_assign(&variable, &value, &report);
+}
+
+static CAF_OUT_OF_LINE void send_element(int rank, yd_ptr_t dst, const caf_descriptor_t *src)
+{
+    yd_status_t status = yd_put(dst, src->data, src->element_bytes, &caf_returning, NULL);
+
+    caf_segment_wrote(rank);
+    if (status != YD_OK)
+        caf_fail_access(&(caf_report_t){.statement = CAF_ASSIGNMENT}, status, rank);
+}
+
+void _gfortran_caf_send(caf_coarray_t *coarray, size_t offset, int image,
+                        const caf_descriptor_t *dst, const caf_subscript_t *dst_subscripts,
+                        const caf_descriptor_t *src, int dst_kind, int src_kind,
+                        CAF_UNUSED bool may_overlap, int *stat, caf_team_t *const *team)
+{
+    int rank = rank_of_element(coarray, offset, image, dst, src);
+
+    if (!CAF_LIKELY(rank >= 0 && src_kind == dst_kind && !stat && !team)) {
+        send_section(&(coindexed_t){coarray, offset, {image, team}, dst, dst_subscripts, dst_kind},
+                     src, src_kind, stat);
+        return;
+    }
+    yd_ptr_t ptr = caf_coarray_at(coarray, rank, offset);
+    void *address = yd_ptr_local(ptr);
+    if (CAF_LIKELY(address))
+        caf_copy_element(address, src->data, src->element_bytes);
+    else
+        send_element(rank, ptr, src);
+}
+
+void _gfortran_caf_sendget(caf_coarray_t *dst_coarray, size_t dst_offset, int dst_image,
+                           const caf_descriptor_t *dst, const caf_subscript_t *dst_subscripts,
+                           caf_coarray_t *src_coarray, size_t src_offset, int src_image,
+                           const caf_descriptor_t *src, const caf_subscript_t *src_subscripts,
+                           int dst_kind, int src_kind, CAF_UNUSED bool may_overlap)
+{
+    caf_report_t report = caf_report(CAF_ASSIGNMENT, NULL, NULL, 0);
+    coindexed_t to = {dst_coarray, dst_offset, {.image = dst_image}, dst, dst_subscripts, dst_kind};
+    coindexed_t from = {src_coarray, src_offset,     {.image = src_image},
+                        src,         src_subscripts, src_kind};
+    caf_variable_t variable, value;
+
+    if (locate(&variable, &to, &report) && locate(&value, &from, &report))
+        caf_assign(&variable, &value, &report);
+}

@@ -1,0 +1,77 @@
+/* The atomic subroutines. gfortran's atomic integers and logicals both have 32 bits. */
+#include "bindings/caf/memory/coarray.h"
+
+enum { ATOMIC_ADD = 1, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR };
+
+/* Complete at the target, so that nothing is left for the end of the segment. A neighbour's
+ * instruction is that by itself. */
+static const yd_attr_t at_target = {.flags = YD_REMOTE | YD_RETURN_ERRORS};
+
+static CAF_OUT_OF_LINE int rank_of_atom(caf_cell_t cell, int *stat)
+{
+    caf_report_t report = caf_report("atomic subroutine", stat, NULL, 0);
+
+    return caf_cell_rank(cell, &report);
+}
+
+static inline int find_atom(const caf_coarray_t *coarray, size_t offset, int image, int *stat)
+{
+    int rank = caf_rank_of(image);
+
+    if (CAF_LIKELY(rank >= 0 && !stat && coarray && offset < coarray->bytes))
+        return rank;
+    return rank_of_atom((caf_cell_t){coarray, image, offset, sizeof(int32_t)}, stat);
+}
+
+static inline void conclude(yd_status_t status, int rank, int *stat)
+{
+    if (!CAF_LIKELY(status == YD_OK)) {
+        caf_report_t report = caf_report("atomic subroutine", stat, NULL, 0);
+        caf_fail_status(&report, status, rank);
+    }
+}
+
+static inline __attribute__((always_inline)) void update(const caf_coarray_t *coarray,
+                                                         size_t offset, int image, yd_op_t op,
+                                                         const int32_t *value, int32_t *old,
+                                                         int *stat)
+{
+    int rank = find_atom(coarray, offset, image, stat);
+
+    if (rank >= 0)
+        conclude(yd_atomic(caf_coarray_at(coarray, rank, offset), value, old, YD_INT32, op,
+                           &at_target, NULL),
+                 rank, stat);
+}
+
+void _gfortran_caf_atomic_define(caf_coarray_t *coarray, size_t offset, int image,
+                                 const int32_t *value, int *stat)
+{
+    update(coarray, offset, image, YD_REPLACE, value, NULL, stat);
+}
+
+void _gfortran_caf_atomic_ref(caf_coarray_t *coarray, size_t offset, int image, int32_t *value,
+                              int *stat)
+{
+    update(coarray, offset, image, YD_NO_OP, NULL, value, stat);
+}
+
+void _gfortran_caf_atomic_op(int operation, caf_coarray_t *coarray, size_t offset, int image,
+                             const int32_t *value, int32_t *old, int *stat)
+{
+    static const yd_op_t ops[] = {
+        [ATOMIC_ADD] = YD_SUM, [ATOMIC_AND] = YD_AND, [ATOMIC_OR] = YD_OR, [ATOMIC_XOR] = YD_XOR};
+
+    update(coarray, offset, image, ops[operation], value, old, stat);
+}
+
+void _gfortran_caf_atomic_cas(caf_coarray_t *coarray, size_t offset, int image, int32_t *old,
+                              const int32_t *compare, const int32_t *value, int *stat)
+{
+    int rank = find_atom(coarray, offset, image, stat);
+
+    if (rank >= 0)
+        conclude(yd_cas(caf_coarray_at(coarray, rank, offset), compare, value, old, YD_INT32,
+                        &at_target, NULL),
+                 rank, stat);
+}
