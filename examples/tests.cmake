@@ -3,3 +3,6 @@ foreach(name hash_table matrix_multiply random_updates stencil upc_loop work_ste
     yonder_test(examples/${name} MESSAGE "${name}: correct")
 endforeach()
 yonder_test(examples/fortran_module MESSAGE "fortran_module: correct" NEEDS FORTRAN)
+foreach(name coarray_heat coarray_transpose)
+    yonder_test(examples/${name} MESSAGE "${name}: correct" NEEDS CAF)
+endforeach()

@@ -1,1 +1,41 @@
-# The tests of tests/bindings/caf.
+set(caf tests/bindings/caf)
+# The accessors of gfortran 15 and later hide their subscripts from the library.
+file(STRINGS "${BUILD_DIR}/bindings/caf/yonder-caf.pc" CAF_GFORTRAN REGEX "^gfortran=")
+string(REPLACE "gfortran=" "" CAF_GFORTRAN "${CAF_GFORTRAN}")
+
+foreach(program sections conversions components synchronisation collectives teams bad_input)
+    yonder_test(${caf}/${program} NEEDS CAF)
+endforeach()
+foreach(case stop-last fail-last fail-first)
+    string(REPLACE "-" ";" words ${case})
+    yonder_test(${caf}/absent NAME bindings/caf/${case} ARGS ${words} RANKS 2 5 NEEDS CAF
+                MESSAGE "the others went on")
+endforeach()
+yonder_test(${caf}/stop RANKS 2 5 NEEDS CAF STATUS 3 MESSAGE "STOP 3" "went on with status 6000")
+yonder_unit_test(${caf}/sections NAME bindings/caf/no-launcher NEEDS CAF)
+yonder_script_test(${caf}/entries.sh NEEDS CAF)
+foreach(version 15 16)
+    yonder_script_test(${caf}/compiler.sh NAME bindings/caf/gfortran-${version} ARGS ${version}
+                       TIMEOUT 900 SLOW)
+endforeach()
+
+# What image 1 does ends the job, and loses nothing that it had printed.
+function(caf_ending case status message)
+    yonder_test(${caf}/bad_input NAME bindings/caf/ending-${case} ARGS ${case} RANKS 2
+                CONFIGS shm tcp NEEDS CAF STATUS ${status} MESSAGE "${message}" "printed before")
+endfunction()
+
+caf_ending(put 1 "image 1: coindexed assignment: image 3 does not exist.* 1 to 2")
+caf_ending(get 1 "image 1: coindexed reference: image 0 does not exist")
+if(CAF_GFORTRAN LESS 15)
+    caf_ending(bounds 1 "the data on image 2 lies outside its coarray")
+endif()
+caf_ending(component 1 "image 1: .*not allocated or associated on image 2")
+caf_ending(team 1 "SYNC TEAM: the team variable is undefined")
+caf_ending(error-code 7 "ERROR STOP 7")
+caf_ending(error-text 1 "ERROR STOP the reason")
+caf_ending(stop 1 "image 2: SYNC ALL: image 1 has stopped")
+cmake_host_system_information(RESULT has_real10 QUERY HAS_SSE2)
+if(has_real10)
+    caf_ending(real10 1 "CO_SUM: gfortran describes real.10. as")
+endif()

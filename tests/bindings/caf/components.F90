@@ -1,0 +1,167 @@
+! Allocatable and pointer components, which each image sizes for itself.
+module component_types
+  implicit none
+  type leaf
+    integer :: tag
+    real, allocatable :: values(:)
+  end type
+  type point
+    integer :: x, y
+  end type
+  type tree
+    integer :: fixed(4, 3)
+    integer, allocatable :: list(:), grid(:, :), scalar
+    type(leaf), allocatable :: leaves(:)
+    type(point), allocatable :: points(:)
+    character(4), allocatable :: names(:)
+  end type
+  type view
+    integer, pointer :: array(:) => null()
+  end type
+end module
+
+program components
+  use component_types
+  implicit none
+  type(tree), save :: t[*]
+  integer :: me, next, previous
+
+  me = this_image()
+  next = along(1)
+  previous = along(-1)
+  call presence()
+  call gets()
+  call puts()
+  call nested()
+  call pointers()
+  call in_allocatable_coarray()
+
+contains
+#include "check.inc"
+
+  subroutine presence()
+    integer :: i
+
+    call check(.not. allocated(t[next]%list), 'a component starts unallocated')
+    sync all
+    t%list = [(100 * me + i, i = 1, me + 3)]
+    allocate (t%grid(0:2, -1:1), source=me)
+    if (mod(me, 2) == 1) allocate (t%scalar, source=me)
+    t%fixed = reshape([(i, i = 1, 12)], [4, 3])
+    sync all
+    call check(allocated(t[next]%list), 'an array is seen to be allocated')
+    call check(allocated(t[next]%scalar) .eqv. mod(next, 2) == 1, 'a scalar is seen as it is')
+  end subroutine
+
+  subroutine gets()
+    integer, allocatable :: got(:)
+    integer :: three(3), order(3), i
+    real(8) :: converted(2)
+
+    got = t[next]%list
+    call check(size(got) == next + 3, 'a get takes the size of the component')
+    call check(all(got == [(100 * next + i, i = 1, next + 3)]), 'a whole component')
+    got = t[next]%list(2::2)
+    call check(all(got == [(100 * next + i, i = 2, next + 3, 2)]), 'an open range')
+    three = t[next]%list(3:1:-1)
+    call check(all(three == 100 * next + [3, 2, 1]), 'a negative stride')
+    order = [4, 1, 2]
+    three = t[next]%list(order)
+    call check(all(three == 100 * next + order), 'a vector subscript')
+    converted = t[next]%list(:2)
+    call check(all(converted == 100 * next + [1, 2]), 'a conversion')
+    three = t[next]%fixed(2, :)
+    call check(all(three == [2, 6, 10]), 'a component of fixed size')
+    call check(t[1]%scalar == 1 .and. t[next]%grid(0, -1) == next, 'single elements')
+    sync all
+  end subroutine
+
+  subroutine puts()
+    t[next]%grid(:, 0) = [1, 2, 3]
+    t[next]%grid(2, :) = -me
+    t[next]%fixed(4:2:-2, 3) = [me, 0]
+    t[next]%list(1:2) = t[previous]%list(3:4)
+    if (me == num_images()) t[1]%scalar = 77
+    sync all
+    call check(all(t%grid(:, 0) == [1, 2, -previous]), 'a column')
+    call check(all(t%grid(:, 1) == [me, me, -previous]), 'a scalar spread over a row')
+    call check(all(t%fixed(:, 3) == [9, 0, 11, previous]), 'a put to a component of fixed size')
+    call check(all(t%list(1:2) == 100 * along(-2) + [3, 4]), 'a copy between components')
+    if (me == 1) call check(t%scalar == 77, 'an allocatable scalar')
+    sync all
+    deallocate (t%grid)
+    sync all
+    call check(.not. allocated(t[next]%grid), 'a deallocation is seen')
+  end subroutine
+
+  subroutine nested()
+    integer :: ys(3)
+    character(6) :: name
+
+    allocate (t%leaves(2), t%points(3), t%names(2))
+    allocate (t%leaves(2)%values(3), source=real(me))
+    t%points(:)%x = 0
+    t%points(:)%y = me * [1, 2, 3]
+    name = 'abcdef'
+    sync all
+    t[next]%leaves(2)%values(2:) = [1, 2]
+    t[next]%leaves(1)%tag = me
+    t[next]%names(2) = name
+    ys = t[next]%points(:)%y
+    call check(all(ys == next * [1, 2, 3]), 'one component of each element')
+    call check(.not. allocated(t[next]%leaves(1)%values), 'a nested component is unallocated')
+    sync all
+    call check(all(t%leaves(2)%values == [me, 1, 2]), 'a component of a component')
+    call check(t%leaves(1)%tag == previous .and. t%names(2) == 'abcd', 'elements of components')
+  end subroutine
+
+  ! The targets are on the stack and in the ordinary heap, where no other image can load them.
+  subroutine pointers()
+    type(view), save :: v[*]
+    integer, target :: local(8)
+    integer, allocatable, target :: large(:)
+    integer, allocatable :: got(:)
+    integer :: i
+
+    local = [(10 * me + i, i = 1, 8)]
+    v%array => local(8:2:-2)
+    sync all
+    got = v[next]%array
+    call check(all(got == 10 * next + [8, 6, 4, 2]), 'a pointer to a section')
+    v[next]%array(2:3) = [-1, -2]
+    call check(v[next]%array(3) == -2, 'a get through a pointer follows the put')
+    sync all
+    call check(all(local(4:6) == [-2, 10 * me + 5, -1]), 'a put through a pointer')
+    allocate (large(50000), source=me)
+    v%array => large
+    sync all
+    got = v[next]%array
+    call check(size(got) == 50000 .and. all(got == next), 'a large target of unknown size')
+    sync all
+  end subroutine
+
+  subroutine in_allocatable_coarray()
+    type(leaf), allocatable :: many(:)[:], one[:]
+    type(leaf), save :: pair(2)[*]
+
+    allocate (one[*])
+    allocate (one%values(1), pair(2)%values(1))
+    allocate (many(0:2)[*])
+    allocate (many(1)%values(me), source=real(me))
+    sync all
+    call check(many(1)[next]%values(next) == next, 'a component of an allocatable coarray')
+    call check(allocated(many(1)[next]%values), 'its presence')
+    call check(.not. allocated(many(0)[next]%values), 'its absence')
+    call check(allocated(one[next]%values), 'in an allocatable scalar')
+    call check(allocated(pair(2)[next]%values), 'in a static array')
+    call check(.not. allocated(pair(1)[next]%values), 'and not in its other element')
+#if __GNUC__ < 15
+    sync all
+    many(2)%values = many(1)[next]%values
+    call check(size(many(2)%values) == next, 'a get allocates a component of this image')
+    call check(all(many(2)%values == next), 'and fills it')
+#endif
+    sync all
+    deallocate (many)
+  end subroutine
+end program
