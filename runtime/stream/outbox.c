@@ -2,21 +2,28 @@
 
 #include <stdlib.h>
 
-/* A frame starts small, because many may wait for a slow peer. The large size holds a nearly full
- * batch's worth or the largest record. Beyond its room a frame has space for a word of padding. */
-enum { SMALL_ROOM = 448, LARGE_ROOM = 96 * 1024, PADDING = 8, SPARES = 8, AWAITED_EXTRA = 3 };
+/* A frame starts small, because many may wait for a slow peer. The medium size holds a ring's
+ * batch, and the large size the network's or the largest record. Beyond its room a frame has space
+ * for a word of padding. */
+enum { SMALL_ROOM = 448, MEDIUM_ROOM = 6400, LARGE_ROOM = 96 * 1024 };
+enum { PADDING = 8, SPARES = 8, AWAITED_EXTRA = 3 };
 
 typedef struct {
     frame_t *frames[SPARES];
     unsigned count;
 } spares_t;
 
-static spares_t small_spares, large_spares;
+static spares_t spares_by_size[3];
 static list_t open_peers = LIST_INIT(open_peers);
+
+static spares_t *spares_for(size_t room)
+{
+    return &spares_by_size[(room > SMALL_ROOM) + (room > MEDIUM_ROOM)];
+}
 
 static frame_t *new_frame(size_t room)
 {
-    spares_t *spares = room == SMALL_ROOM ? &small_spares : &large_spares;
+    spares_t *spares = spares_for(room);
     frame_t *frame = LIKELY(spares->count) ? spares->frames[--spares->count]
                                            : must_alloc(sizeof *frame + room + PADDING);
 
@@ -30,12 +37,21 @@ static frame_t *new_frame(size_t room)
 
 void outbox_recycle(frame_t *frame)
 {
-    spares_t *spares = frame->room == SMALL_ROOM ? &small_spares : &large_spares;
+    spares_t *spares = spares_for(frame->room);
 
     if (spares->count < SPARES)
         spares->frames[spares->count++] = frame;
     else
         free(frame);
+}
+
+static size_t room_for(const peer_t *peer, size_t bytes)
+{
+    if (bytes <= SMALL_ROOM)
+        return SMALL_ROOM;
+    bool will_grow = peer->batching && peer->transport->batch_bytes > MEDIUM_ROOM;
+
+    return bytes <= MEDIUM_ROOM && !will_grow ? MEDIUM_ROOM : LARGE_ROOM;
 }
 
 void outbox_make_room(peer_t *peer, size_t bytes)
@@ -44,8 +60,7 @@ void outbox_make_room(peer_t *peer, size_t bytes)
         outbox_send(peer);
     frame_t *old = peer->open;
 
-    peer->open =
-        new_frame(old || FRAME_HEADER_BYTES + bytes > SMALL_ROOM ? LARGE_ROOM : SMALL_ROOM);
+    peer->open = new_frame(room_for(peer, (old ? old->used : FRAME_HEADER_BYTES) + bytes));
     if (old) {
         memcpy(peer->open->data, old->data, old->used);
         peer->open->used = old->used;
@@ -211,8 +226,7 @@ void outbox_start(void)
 void outbox_stop(void)
 {
     list_init(&open_peers);
-    while (small_spares.count)
-        free(small_spares.frames[--small_spares.count]);
-    while (large_spares.count)
-        free(large_spares.frames[--large_spares.count]);
+    for (size_t i = 0; i < COUNT_OF(spares_by_size); i++)
+        while (spares_by_size[i].count)
+            free(spares_by_size[i].frames[--spares_by_size[i].count]);
 }

@@ -26,6 +26,13 @@ yonder_test(tests/api/large NAME api/huge ARGS huge CONFIGS ucxshm RANKS 2 SERIA
 yonder_test(tests/api/progress NAME api/idle ARGS idle RANKS 5)
 yonder_test(tests/api/progress NAME api/idle ARGS idle CONFIGS shm tcp RANKS 2)
 
+yonder_test(tests/api/backlog RANKS 2 3)
+yonder_test(tests/api/flood ARGS 3000000 RANKS 5)
+yonder_test(tests/api/flood NAME api/flood-long ARGS 100000000 RANKS 5 SLOW TIMEOUT 900)
+yonder_test(tests/api/limits NAME api/limit-notices ARGS notices CONFIGS shm tcp RANKS 2 SERIAL SLOW
+            TIMEOUT 300)
+yonder_test(tests/api/limits NAME api/limit-queue ARGS queue CONFIGS shm RANKS 2 SERIAL)
+
 yonder_test(tests/api/errors RANKS 2)
 yonder_test(tests/api/errors NAME api/fatal ARGS plain RANKS 5 STATUS 1
             MESSAGE "yonder: rank 4: yd_put: .*null" "printed before the end")
