@@ -7,6 +7,7 @@
 
 handles_t method_handles;
 static map_t by_identity;
+static const method_t *latest;
 
 yd_status_t registry_identify(const char *name, uint64_t seed, uint64_t *identity)
 {
@@ -51,8 +52,6 @@ yd_status_t registry_add(const char *name, yd_method_fn *fn, void *user, bool po
 
 const method_t *registry_find(uint64_t identity)
 {
-    static const method_t *latest;
-
     if (!latest || latest->identity != identity)
         latest = map_find(&by_identity, identity);
     return latest;
@@ -60,6 +59,7 @@ const method_t *registry_find(uint64_t identity)
 
 void registry_stop(void)
 {
+    latest = NULL;
     map_clear(&by_identity, NULL);
     handles_clear(&method_handles, free);
 }

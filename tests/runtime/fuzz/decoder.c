@@ -1,0 +1,199 @@
+/* Each input arrives as a frame in a job of one, and meets the real handlers. All that they may
+ * touch is a block of its own from malloc, so that AddressSanitizer sees any byte outside it. */
+#include "tests/runtime/fuzz/decoder.h"
+
+#include "rmi/registry.h"
+#include "rmi/rmi.h"
+#include "rmi/user_op.h"
+#include "runtime/collective/mail.h"
+#include "runtime/lock/lock.h"
+#include "runtime/notice/notice.h"
+#include "runtime/stream/errand.h"
+#include "runtime/stream/inbox.h"
+#include "tests/harness/check.h"
+
+#include <yonder.h>
+
+enum { RESULT_BYTES = 64, ASKED = 3, MOST_MAIL_BYTES = 1 << 20 };
+
+size_t decoder_served, decoder_refused;
+
+static peer_t *peer;
+static char *memory, *results[ASKED];
+static yd_ptr_t exposed;
+static uint64_t operation, methods[2], tokens[ASKED];
+static size_t token_count;
+static bool sent_garbage;
+static FILE *nowhere;
+
+static void echo(yd_call_t *call, const void *args, size_t bytes, void *user)
+{
+    (void)user;
+    sent_garbage |= (uintptr_t)args % 8 || yd_reply(call, args, bytes) != YD_OK;
+}
+
+static void add_triples(void *inout, const void *in, size_t count, void *user)
+{
+    (void)user;
+    for (size_t i = 0; i < 3 * count; i++)
+        ((unsigned char *)inout)[i] += ((const unsigned char *)in)[i];
+}
+
+/* What goes out must be well formed, whatever came in. */
+static bool swallow(void *link, frame_t *frame)
+{
+    record_t record;
+
+    (void)link;
+    for (size_t at = FRAME_HEADER_BYTES, size = 1; at < frame->used && size; at += size) {
+        size = record_read(&record, frame->data + at, frame->used - at);
+        sent_garbage |= !size;
+        if (size && record.token && token_count < ASKED)
+            tokens[token_count++] = record.token;
+    }
+    inbox_client.sent(frame);
+    return false;
+}
+
+static void fetch(int source, void *ticket, void *to, size_t bytes)
+{
+    if (!to)
+        return;
+    memcpy(to, ticket, bytes);
+    inbox_client.fetched(source, true);
+}
+
+static void start(void)
+{
+    static transport_t sink;
+    operation_t registered;
+    yd_op_t op;
+
+    nowhere = fopen("/dev/null", "w");
+    CHECK(nowhere != NULL);
+    CHECK_OK(yd_init());
+    thread_stop();
+    memory = must_alloc(DECODER_MEMORY_BYTES);
+    for (size_t i = 0; i < ASKED; i++)
+        results[i] = must_alloc(RESULT_BYTES);
+    CHECK_OK(yd_expose(memory, DECODER_MEMORY_BYTES, NULL, &exposed));
+    CHECK_OK(yd_op_register("triples", add_triples, 3, NULL, &op));
+    CHECK_OK(user_op_get(op, &registered));
+    operation = registered.identity;
+    sink = ucx_transport;
+    sink.send = swallow;
+    sink.fetch = fetch;
+    peer = peer_get(0);
+    peer->transport = &sink;
+    peer->link = &sink;
+}
+
+/* Gives the input two methods to call, and three transfers to answer. */
+static void prepare(void)
+{
+    static const answer_t answers[ASKED] = {ANSWER_STATUS, ANSWER_DATA, ANSWER_REPLY};
+    const method_t *method;
+
+    memset(memory, 0, DECODER_MEMORY_BYTES);
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        CHECK_OK(registry_add(i ? "polled" : "eager", echo, NULL, i, &method));
+        methods[i] = method->identity;
+    }
+    token_count = 0;
+    for (size_t i = 0; i < ASKED; i++)
+        errand_start(peer, &(order_t){.head = {.header.kind = RECORD_GET, .extra = RESULT_BYTES},
+                                      .total = RESULT_BYTES,
+                                      .result = answers[i] == ANSWER_STATUS ? NULL : results[i],
+                                      .answer = answers[i]});
+    outbox_send_all();
+    CHECK_EQ(token_count, ASKED);
+}
+
+static uint64_t subject_for(const record_t *record)
+{
+    unsigned kind = record->header.kind;
+
+    if (record->subject >= DECODER_SYMBOLS)
+        return record->subject;
+    if (kind <= RECORD_UNLOCK || kind == RECORD_INQUIRY)
+        return exposed.bits + record->subject;
+    if (kind == RECORD_SEND || kind == RECORD_CALL)
+        return methods[record->subject % COUNT_OF(methods)];
+    return kind == RECORD_ANSWER ? tokens[record->subject % ASKED] : record->subject;
+}
+
+/* Says false for mail that only a machine's whole memory could take: that ends the job, as such
+ * mail from a real collective does. */
+static bool resolve_symbols(char *frame, size_t bytes)
+{
+    record_t record;
+
+    for (size_t at = FRAME_HEADER_BYTES, size;
+         at < bytes && (size = record_read(&record, frame + at, bytes - at)); at += size) {
+        unsigned kind = record.header.kind;
+
+        if (kind == RECORD_MAIL && record.total > MOST_MAIL_BYTES)
+            return false;
+        record.subject = subject_for(&record);
+        if ((kind == RECORD_ACC || kind == RECORD_GET_ACC) && record.extra < DECODER_SYMBOLS)
+            record.extra = operation;
+        char *copy = must_alloc(size);
+
+        memcpy(frame + at, copy, (size_t)(record_write(copy, &record) - copy));
+        free(copy);
+    }
+    return true;
+}
+
+static void deliver(const arrival_t *arrival)
+{
+    FILE *errors = stderr;
+
+    stderr = nowhere;
+    inbox_client.arrived(arrival);
+    while (engine_poll())
+        continue;
+    stderr = errors;
+    CHECK(!sent_garbage && list_is_empty(&peer->parcels));
+    ++*(peer->garbled ? &decoder_refused : &decoder_served);
+}
+
+/* So that an input that fails does so on its own too. */
+static void forget(void)
+{
+    peer->cause = "the input has ended";
+    errands_fail(peer);
+    peer->cause = NULL;
+    peer_take_error(peer);
+    peer->garbled = false;
+    peer->acked = peer->written;
+    notice_take_ready(YD_ANY_RANK, YD_ANY_TAG, SIZE_MAX, NULL);
+    mail_stop();
+    lock_home_stop();
+    rmi_stop();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes)
+{
+    if (bytes == 0)
+        return 0;
+    if (!peer)
+        start();
+    unsigned mode = input[--bytes];
+    size_t payload_bytes = min_size((size_t)(mode % DECODER_FETCHED) * 8, bytes);
+    size_t frame_bytes = bytes - payload_bytes;
+    char *frame = memcpy(must_alloc(frame_bytes), input, frame_bytes);
+    char *payload = memcpy(must_alloc(payload_bytes), input + frame_bytes, payload_bytes);
+    bool fetched = payload_bytes && mode & DECODER_FETCHED;
+
+    engine_lock();
+    prepare();
+    if (resolve_symbols(frame, frame_bytes))
+        deliver(&(arrival_t){0, frame, frame_bytes, payload_bytes && !fetched ? payload : NULL,
+                             payload_bytes, fetched ? payload : NULL});
+    forget();
+    engine_unlock();
+    free(frame);
+    free(payload);
+    return 0;
+}
