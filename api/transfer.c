@@ -1,5 +1,6 @@
 /* The short forms of <yonder/transfer.h>. */
 #include "api/describe.h"
+#include "api/direct.h"
 
 static bool try_short_cut(yd_ptr_t dst, const void *src, size_t bytes, const yd_attr_t *attr)
 {
@@ -30,6 +31,8 @@ __attribute__((noinline)) static yd_status_t put(yd_ptr_t dst, const void *src, 
 yd_status_t yd_put(yd_ptr_t dst, const void *src, size_t bytes, const yd_attr_t *attr,
                    yd_req_t *req)
 {
+    if (direct_put(dst, src, tile_contiguous(bytes, 1), attr, req))
+        return YD_OK;
     if (!try_short_cut(dst, src, bytes, attr))
         return put(dst, src, bytes, attr, req);
     if (req)
@@ -39,6 +42,8 @@ yd_status_t yd_put(yd_ptr_t dst, const void *src, size_t bytes, const yd_attr_t 
 
 yd_status_t yd_get(void *dst, yd_ptr_t src, size_t bytes, const yd_attr_t *attr, yd_req_t *req)
 {
+    if (direct_get(dst, src, tile_contiguous(bytes, 1), attr, req))
+        return YD_OK;
     transfer_t transfer;
     yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_GET, attr, req);
 
@@ -53,6 +58,9 @@ yd_status_t yd_get(void *dst, yd_ptr_t src, size_t bytes, const yd_attr_t *attr,
 yd_status_t yd_acc(yd_ptr_t dst, const void *src, size_t count, yd_type_t type, yd_op_t op,
                    const yd_attr_t *attr, yd_req_t *req)
 {
+    if (direct_accumulate(dst, src, tile_contiguous(count, type_bytes(type)), type, op, NULL, attr,
+                          req))
+        return YD_OK;
     transfer_t transfer;
     operation_t operation;
     yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_ACC, attr, req);
@@ -72,6 +80,8 @@ yd_status_t yd_acc(yd_ptr_t dst, const void *src, size_t count, yd_type_t type, 
 yd_status_t yd_atomic(yd_ptr_t dst, const void *operand, void *old, yd_type_t type, yd_op_t op,
                       const yd_attr_t *attr, yd_req_t *req)
 {
+    if (direct_atomic(dst, operand, old, type, op, attr, req))
+        return YD_OK;
     transfer_t transfer;
     yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_ATOMIC, attr, req);
 
@@ -86,6 +96,8 @@ yd_status_t yd_atomic(yd_ptr_t dst, const void *operand, void *old, yd_type_t ty
 yd_status_t yd_cas(yd_ptr_t dst, const void *expected, const void *desired, void *old,
                    yd_type_t type, const yd_attr_t *attr, yd_req_t *req)
 {
+    if (direct_cas(dst, expected, desired, old, type, attr, req))
+        return YD_OK;
     transfer_t transfer;
     yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_CAS, attr, req);
 
@@ -127,6 +139,8 @@ static yd_status_t run_strided(transfer_t *transfer, const yd_strided_t *shape, 
 yd_status_t yd_put_strided(yd_ptr_t dst, const void *src, const yd_strided_t *shape,
                            const yd_attr_t *attr, yd_req_t *req)
 {
+    if (direct_put(dst, src, tile_strided(shape), attr, req))
+        return YD_OK;
     transfer_t transfer;
     yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_PUT, attr, req);
 
@@ -140,6 +154,8 @@ yd_status_t yd_put_strided(yd_ptr_t dst, const void *src, const yd_strided_t *sh
 yd_status_t yd_get_strided(void *dst, yd_ptr_t src, const yd_strided_t *shape,
                            const yd_attr_t *attr, yd_req_t *req)
 {
+    if (direct_get(dst, src, tile_strided(shape), attr, req))
+        return YD_OK;
     transfer_t transfer;
     yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_GET, attr, req);
 
@@ -153,6 +169,8 @@ yd_status_t yd_get_strided(void *dst, yd_ptr_t src, const yd_strided_t *shape,
 yd_status_t yd_acc_strided(yd_ptr_t dst, const void *src, const yd_strided_t *shape, yd_type_t type,
                            yd_op_t op, const yd_attr_t *attr, yd_req_t *req)
 {
+    if (direct_accumulate(dst, src, tile_strided(shape), type, op, NULL, attr, req))
+        return YD_OK;
     transfer_t transfer;
     operation_t operation;
     yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_ACC, attr, req);

@@ -1,6 +1,7 @@
 /* The general call of <yonder/transfer.h>, and the query. */
 #include "api/describe.h"
 
+#include "api/direct.h"
 #include "runtime/segment/segment.h"
 
 /* The optional fields of a descriptor. */
@@ -132,6 +133,11 @@ static yd_status_t run(const yd_xfer_t *xfer, yd_req_t *req)
     if (status != YD_OK || (status = check_kind(xfer->kind)) != YD_OK ||
         (status = check_fields(xfer)) != YD_OK)
         return status;
+    /* A scaled accumulate has no short form. */
+    if (xfer->kind == YD_XFER_ACC && !xfer->remote_layout && !xfer->source_layout &&
+        direct_accumulate(xfer->remote, xfer->source, tile_contiguous(xfer->bytes, 1), xfer->type,
+                          xfer->op, xfer->scale, &xfer->attr, req))
+        return YD_OK;
     transfer.total = xfer->bytes;
     transfer.remote = xfer->remote;
     transfer.source = xfer->source;

@@ -54,9 +54,10 @@ YD_INLINE yd_ptr_t yd_inline_ptr_add(yd_ptr_t ptr, ptrdiff_t bytes)
     yd_ptr_t sum = {ptr.bits + (uint64_t)bytes};
 
     if (!YD_LIKELY(sum.bits >> YD_ABI_OFFSET_BITS == ptr.bits >> YD_ABI_OFFSET_BITS)) {
-        /* A branch, which is predicted, and not a conditional move, which delays the address. */
-        __asm__ __volatile__("");
+        /* This keeps a branch, which is predicted, from becoming a conditional move, which delays
+         * the address. It also hides the value, for which the caller's code would be duplicated. */
         sum.bits = YD_ABI_REFUSED;
+        __asm__ __volatile__("" : "+r"(sum.bits));
     }
     return sum;
 }
@@ -154,6 +155,21 @@ YD_INLINE size_t yd_inline_word(yd_ptr_t ptr, yd_type_t type, const yd_attr_t *a
             __builtin_memcpy(old, &seen, sizeof seen);                                             \
     } while (0)
 
+/* Calls the library on copies, so that the caller's variables can stay in registers: a locked
+ * instruction has to wait for every store before it. */
+YD_INLINE yd_status_t yd_inline_atomic_by_value(yd_ptr_t dst, const void *operand, void *old,
+                                                yd_type_t type, yd_op_t op)
+{
+    size_t bytes = type == YD_INT64 || type == YD_UINT64 ? 8 : 4;
+    uint64_t in = 0, out = 0;
+
+    __builtin_memcpy(&in, operand, bytes);
+    yd_status_t status = yd_atomic(dst, &in, old ? &out : NULL, type, op, NULL, NULL);
+    if (old && status == YD_OK)
+        __builtin_memcpy(old, &out, bytes);
+    return status;
+}
+
 /* With a type known only at run time, the compiler would warn of the arm that isn't taken. */
 YD_INLINE yd_status_t yd_inline_atomic(yd_ptr_t dst, const void *operand, void *old, yd_type_t type,
                                        yd_op_t op, const yd_attr_t *attr, yd_req_t *req)
@@ -167,6 +183,8 @@ YD_INLINE yd_status_t yd_inline_atomic(yd_ptr_t dst, const void *operand, void *
         YD_INLINE_ATOMIC(uint64_t);
     else if (bytes == 4)
         YD_INLINE_ATOMIC(uint32_t);
+    else if (__builtin_constant_p(type) && (unsigned)type <= YD_UINT64 && operand && !req && !attr)
+        return yd_inline_atomic_by_value(dst, operand, old, type, op);
     else
         return yd_atomic(dst, operand, old, type, op, attr, req);
     return yd_inline_done(req);
@@ -211,6 +229,7 @@ YD_INLINE yd_status_t yd_inline_wait(yd_req_t *req)
 }
 
 /* Variadic, so that a compound literal's commas pass through. */
+#ifndef YD_NO_INLINE
 #define yd_ptr_add(...) yd_inline_ptr_add(__VA_ARGS__)
 #define yd_ptr_on(...) yd_inline_ptr_on(__VA_ARGS__)
 #define yd_ptr_local(...) yd_inline_ptr_local(__VA_ARGS__)
@@ -222,5 +241,6 @@ YD_INLINE yd_status_t yd_inline_wait(yd_req_t *req)
 #define yd_flush_all() yd_inline_flush_all()
 #define yd_wait(...) yd_inline_wait(__VA_ARGS__)
 #define yd_membar() yd_inline_membar()
+#endif
 
 #endif

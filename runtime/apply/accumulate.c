@@ -34,18 +34,11 @@ static inline piece_t piece_part(const piece_t *whole, size_t row, size_t within
     return part;
 }
 
-static inline size_t magnitude(ptrdiff_t stride) { return (size_t)(stride < 0 ? -stride : stride); }
-
 /* The loop that does all that `how` asks, or NULL. */
 static inline loop_fn *single_loop(const accumulate_t *how)
 {
     const operation_t *operation = how->operation;
-
-    if (operation->fn)
-        return NULL;
-    if (!how->scale)
-        return loops->of[operation->type][operation->op];
-    return operation->op == YD_SUM ? loops->of[operation->type][SCALED_SUM] : NULL;
+    return operation->fn ? NULL : loop_find(operation->type, operation->op, how->scale);
 }
 
 static void combine_scaled(const accumulate_t *how, char *to, const char *from, size_t bytes)
@@ -91,23 +84,10 @@ static void update(const accumulate_t *how, const piece_t *piece)
     }
 }
 
-static inline stripes_t stripes_of_rows(apply_target_t target, ptrdiff_t offset, ptrdiff_t stride,
-                                        run_t run)
-{
-    ptrdiff_t reach = (ptrdiff_t)(run.rows - 1) * stride;
-
-    return stripes_of(target, offset + (reach < 0 ? reach : 0),
-                      offset + (reach > 0 ? reach : 0) + (ptrdiff_t)run.bytes);
-}
-
-static inline bool fits_stripe(ptrdiff_t stride, run_t run)
-{
-    return (run.rows - 1) * max_size(magnitude(stride), run.bytes) + run.bytes <= STRIPE_BYTES;
-}
-
 static void update_locked(const accumulate_t *how, const piece_t *piece)
 {
-    stripes_t stripes = stripes_of_rows(how->target, piece->offset, piece->to_stride, piece->run);
+    stripes_t stripes = stripes_of_rows(how->target, piece->offset, piece->to_stride,
+                                        piece->run.bytes, piece->run.rows);
 
     stripes_lock(stripes);
     update(how, piece);
@@ -134,7 +114,7 @@ static void update_short_rows(const accumulate_t *how, const piece_t *whole)
 
     if (whole->old && step < run.bytes)
         most = 1;
-    else if (!fits_stripe(whole->to_stride, run))
+    else if (!stripe_fits(whole->to_stride, run.bytes, run.rows))
         most = (STRIPE_BYTES - run.bytes) / max_size(step, run.bytes) + 1;
     for (size_t row = 0; row < run.rows; row += most) {
         piece_t part =
@@ -183,8 +163,8 @@ void apply_accumulate_rows(const accumulate_t *how, char *to, ptrdiff_t to_strid
         return;
     if (rows == 1)
         to_stride = from_stride = 0;
-    if (LIKELY(loop && !how->as_atomics && fits_stripe(to_stride, run))) {
-        stripes_t stripes = stripes_of_rows(how->target, 0, to_stride, run);
+    if (LIKELY(loop && !how->as_atomics && stripe_fits(to_stride, bytes, rows))) {
+        stripes_t stripes = stripes_of_rows(how->target, 0, to_stride, bytes, rows);
 
         stripes_lock(stripes);
         loop(to, to_stride, from, from_stride, bytes, rows, how->scale);
@@ -219,7 +199,7 @@ static void update_listed_rows(const accumulate_t *how, const char *base, const 
             accumulate_run(how, &one);
             continue;
         }
-        stripes_t needed = stripes_of_rows(how->target, one.offset, 0, one.run);
+        stripes_t needed = stripes_of_rows(how->target, one.offset, 0, run.bytes, 1);
         work += run.bytes + CACHE_PAIR;
         if (needed.first != held.first || needed.second != held.second || work > STRIPE_BYTES) {
             if (held.first)

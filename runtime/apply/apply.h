@@ -3,6 +3,7 @@
 #ifndef RUNTIME_APPLY_H
 #define RUNTIME_APPLY_H
 
+#include "runtime/apply/table.h"
 #include "runtime/layout/layout.h"
 
 #include <yonder/operation.h>
@@ -24,8 +25,7 @@ void apply_start(void);
 /* Their name, such as "AVX2". */
 const char *apply_instructions(void);
 
-/* 0 and "an unknown type" for a value that is no type. */
-size_t type_bytes(yd_type_t type);
+/* "an unknown type" for a value that is no type. */
 const char *type_name(yd_type_t type);
 const char *op_name(yd_op_t op);
 

@@ -57,7 +57,13 @@
         *(unaligned_t *)(to + (i)) = a;                                                            \
     } while (0)
 
-/* A row is whole cache lines, then pieces of 16 bytes, then single elements. */
+#define LINE(lane, lanes, formula, i)                                                              \
+    _Pragma("GCC unroll 4") for (size_t j = 0; j < 64; j += VECTOR_BYTES)                          \
+        STEP(lane, lanes, formula, VECTOR_BYTES, (i) + j)
+#define EACH_ROW for (; rows > 0; rows--, to += to_stride, from += from_stride)
+
+/* A row is whole cache lines, then pieces of 16 bytes, then single elements. Rows of one element or
+ * one line have loops of their own, since there the inner loops would cost more than the work. */
 #define DEFINE_LOOP(type, op, lane, lanes, formula)                                                \
     LOOP_ATTRIBUTES static void loop_##type##_##op(char *to, ptrdiff_t to_stride,                  \
                                                    const char *from, ptrdiff_t from_stride,        \
@@ -69,18 +75,23 @@
                                                                                                    \
         for (size_t i = 0; SCALED && i < VECTOR_BYTES; i += ELEMENT)                               \
             memcpy(scales + i, scale, ELEMENT);                                                    \
-        for (; rows > 0; rows--, to += to_stride, from += from_stride) {                           \
-            size_t i = 0;                                                                          \
-            for (; i < lines; i += 64) {                                                           \
-                _Pragma("GCC unroll 4") for (size_t j = 0; j < 64; j += VECTOR_BYTES)              \
-                    STEP(lane, lanes, formula, VECTOR_BYTES, i + j);                               \
+        if (bytes == ELEMENT) {                                                                    \
+            EACH_ROW STEP(lane, lanes, formula, sizeof(lane) * (lanes), 0);                        \
+        } else if (bytes == 64) {                                                                  \
+            _Pragma("GCC unroll 2") EACH_ROW LINE(lane, lanes, formula, 0);                        \
+        } else {                                                                                   \
+            EACH_ROW                                                                               \
+            {                                                                                      \
+                size_t i = 0;                                                                      \
+                for (; i < lines; i += 64)                                                         \
+                    LINE(lane, lanes, formula, i);                                                 \
+                if (__builtin_expect(lines == bytes, 1))                                           \
+                    continue;                                                                      \
+                for (; i < pieces; i += 16)                                                        \
+                    STEP(lane, lanes, formula, 16, i);                                             \
+                for (; i < bytes; i += ELEMENT)                                                    \
+                    STEP(lane, lanes, formula, sizeof(lane) * (lanes), i);                         \
             }                                                                                      \
-            if (__builtin_expect(lines == bytes, 1))                                               \
-                continue;                                                                          \
-            for (; i < pieces; i += 16)                                                            \
-                STEP(lane, lanes, formula, 16, i);                                                 \
-            for (; i < bytes; i += ELEMENT)                                                        \
-                STEP(lane, lanes, formula, sizeof(lane) * (lanes), i);                             \
         }                                                                                          \
     }
 

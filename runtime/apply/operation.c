@@ -5,12 +5,9 @@
 
 #include <stdio.h>
 
-#define DESCRIBE_TYPE(type, lane, wrapping, lanes, ops) [type] = {#type, sizeof(lane) * (lanes)},
+#define TYPE_NAME(type, lane, wrapping, lanes, ops) [type] = #type,
 
-static const struct {
-    const char *name;
-    size_t bytes;
-} types[TYPE_COUNT] = {EACH_TYPE(DESCRIBE_TYPE)};
+static const char *const type_names[TYPE_COUNT] = {EACH_TYPE(TYPE_NAME)};
 
 static const char *const op_names[] = {
     [YD_SUM] = "YD_SUM", [YD_PROD] = "YD_PROD",       [YD_MIN] = "YD_MIN",
@@ -45,11 +42,9 @@ void apply_start(void)
 
 const char *apply_instructions(void) { return loops->instructions; }
 
-size_t type_bytes(yd_type_t type) { return (unsigned)type < TYPE_COUNT ? types[type].bytes : 0; }
-
 const char *type_name(yd_type_t type)
 {
-    return (unsigned)type < TYPE_COUNT ? types[type].name : "an unknown type";
+    return (unsigned)type < TYPE_COUNT ? type_names[type] : "an unknown type";
 }
 
 const char *op_name(yd_op_t op)
@@ -74,7 +69,7 @@ static COLD void describe_refusal(yd_type_t type, yd_op_t op)
     for (unsigned i = 0; i < (is_type ? COUNT_OF(op_names) : TYPE_COUNT); i++)
         if (!is_type || is_defined(type, i))
             used += (size_t)snprintf(choices + used, sizeof choices - used, "%s%s",
-                                     used > 0 ? ", " : "", is_type ? op_names[i] : types[i].name);
+                                     used > 0 ? ", " : "", is_type ? op_names[i] : type_names[i]);
     if (!is_type)
         error_describe("%d is not a type. Use one of %s.", (int)type, choices);
     else if ((unsigned)op < COUNT_OF(op_names))
@@ -91,7 +86,7 @@ yd_status_t operation_builtin(operation_t *operation, yd_type_t type, yd_op_t op
         describe_refusal(type, op);
         return YD_ERR_ARG;
     }
-    *operation = (operation_t){.type = type, .op = op, .element = types[type].bytes};
+    *operation = (operation_t){.type = type, .op = op, .element = type_bytes(type)};
     return YD_OK;
 }
 
@@ -115,7 +110,7 @@ void apply_scale(yd_type_t type, void *data, const void *scale, size_t count)
     enum { ROW = 128 };
     char scales[ROW];
     loop_fn *multiply = loops->of[type][YD_PROD];
-    size_t element = types[type].bytes, bytes = count * element, rest = bytes % ROW;
+    size_t element = type_bytes(type), bytes = count * element, rest = bytes % ROW;
 
     if (count == 0)
         return;

@@ -34,6 +34,24 @@ static inline stripes_t stripes_of(apply_target_t target, ptrdiff_t low, ptrdiff
     return a < b ? (stripes_t){a, b} : (stripes_t){b, a};
 }
 
+static inline size_t magnitude(ptrdiff_t stride) { return (size_t)(stride < 0 ? -stride : stride); }
+
+/* Whether `rows` blocks of `bytes` span and move at most STRIPE_BYTES. */
+static inline bool stripe_fits(ptrdiff_t stride, size_t bytes, size_t rows)
+{
+    return (rows - 1) * max_size(magnitude(stride), bytes) + bytes <= STRIPE_BYTES;
+}
+
+/* The locks of such blocks, the first of which is at `offset` from the target's pointer. */
+static inline stripes_t stripes_of_rows(apply_target_t target, ptrdiff_t offset, ptrdiff_t stride,
+                                        size_t bytes, size_t rows)
+{
+    ptrdiff_t reach = (ptrdiff_t)(rows - 1) * stride;
+
+    return stripes_of(target, offset + (reach < 0 ? reach : 0),
+                      offset + (reach > 0 ? reach : 0) + (ptrdiff_t)bytes);
+}
+
 static inline void stripe_lock(atomic_uint *lock)
 {
     unsigned holder = 0;

@@ -37,6 +37,15 @@
 
 enum { TYPE_COUNT = YD_COMPLEX_DOUBLE + 1, SCALED_SUM = YD_NO_OP + 1, LOOP_COUNT };
 
+#define TYPE_SIZE(type, lane, wrapping, lanes, ops) [type] = sizeof(lane) * (lanes),
+
+/* 0 for a value that is no type. */
+static inline size_t type_bytes(yd_type_t type)
+{
+    static const unsigned char sizes[TYPE_COUNT] = {EACH_TYPE(TYPE_SIZE)};
+    return (unsigned)type < TYPE_COUNT ? sizes[type] : 0;
+}
+
 /* `rows` blocks of `bytes`, in order, at any alignment. Only SCALED_SUM reads `scale`. */
 typedef void loop_fn(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
                      size_t bytes, size_t rows, const void *scale);
@@ -54,6 +63,14 @@ extern const loops_t loops_avx2, loops_avx512;
 
 /* The widest set that this processor runs. apply_start writes it before any other thread reads. */
 extern const loops_t *loops;
+
+/* The one loop that does the whole operation, or NULL. It takes any values. */
+static inline loop_fn *loop_find(yd_type_t type, yd_op_t op, bool scaled)
+{
+    if ((unsigned)type >= TYPE_COUNT || (unsigned)op > (scaled ? YD_SUM : YD_NO_OP))
+        return NULL;
+    return loops->of[type][scaled ? SCALED_SUM : (int)op];
+}
 
 /* Fills `sets` with those that this processor runs, narrowest first, and returns their number. */
 enum { LOOPS_MAX_SETS = 3 };

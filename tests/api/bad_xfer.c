@@ -60,6 +60,31 @@ static void test_shapes_out_of_bounds(ptrdiff_t outside)
     free(offset);
 }
 
+/* The short forms have a path of their own for one dimension. */
+static void check_rows_refused(size_t block, size_t rows, ptrdiff_t step)
+{
+    const ptrdiff_t none = 0;
+    const yd_strided_t out = {block, 1, &rows, &step, &none}, in = {block, 1, &rows, &none, &step};
+    yd_ptr_t at = region.at[next];
+
+    CHECK_STATUS(yd_put_strided(at, near, &out, FLAGS(YD_REMOTE), NULL), YD_ERR_BOUNDS);
+    CHECK_STATUS(yd_get_strided(near, at, &in, NULL, NULL), YD_ERR_BOUNDS);
+    CHECK_STATUS(yd_acc_strided(at, near, &out, YD_INT64, YD_SUM, FLAGS(YD_REMOTE), NULL),
+                 YD_ERR_BOUNDS);
+}
+
+static void test_rows_out_of_bounds(void)
+{
+    for (int power = 28; power < 63; power++) {
+        check_rows_refused(8, 2, (ptrdiff_t)1 << power);
+        check_rows_refused(8, 2, -((ptrdiff_t)1 << power));
+    }
+    check_rows_refused(8, 2, PTRDIFF_MIN);
+    check_rows_refused(8, ((size_t)1 << 61) + 1, 8);
+    check_rows_refused(8, (size_t)1 << 28, (ptrdiff_t)1 << 28);
+    check_rows_refused(SIZE_MAX - 7, 2, 8);
+}
+
 /* Exposed memory has an exact end, so a transfer can miss it by one element. */
 static void test_just_outside(void)
 {
@@ -143,6 +168,7 @@ static void test_kind_of_memory(region_kind_t kind)
 
     region = region_make(kind, BYTES);
     test_shapes_out_of_bounds(kind == REGION_EXPOSED ? BYTES : (ptrdiff_t)1 << 37);
+    test_rows_out_of_bounds();
     if (kind == REGION_EXPOSED)
         test_just_outside();
     test_malformed_layouts();
