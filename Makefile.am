@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(builddir) -I$(srcdir) -I$(srcdir)/api \
     $(UCX_CFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(JEMALLOC_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition $(WARNING_CFLAGS) $(WERROR)
+AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition $(TUNING_CFLAGS) $(WARNING_CFLAGS) $(WERROR)
 
 # The defaults suit tests and examples: real executables that find libyonder.so in the build tree.
 AM_LDFLAGS = -no-install

@@ -5,7 +5,7 @@
 
 #include "api/entry.h"
 #include "runtime/settings/settings.h"
-#include "runtime/transfer/transfer.h"
+#include "runtime/transfer/express.h"
 
 COLD void describe_bad_attr(const yd_attr_t *attr, yd_xfer_kind_t kind);
 
@@ -53,7 +53,7 @@ static inline yd_status_t describe_finish(const char *call, const yd_attr_t *att
 /* Whether a small transfer that needs no answer may try a short cut. */
 static inline bool describe_is_plain(const void *source, size_t bytes, uint32_t flags)
 {
-    return bytes <= TRANSFER_SMALL_BYTES && (source || !bytes) && job_is_running() &&
+    return bytes <= EXPRESS_BYTES && (source || !bytes) && job_is_running() &&
            !(flags & ~(uint32_t)(YD_DEFER | YD_UNORDERED | YD_RETURN_ERRORS)) && !settings.check &&
            !settings.stats;
 }

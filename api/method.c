@@ -2,7 +2,6 @@
 #include "api/describe.h"
 
 #include "rmi/invoke.h"
-#include "runtime/transfer/message.h"
 
 static yd_status_t check_method_attr(const yd_method_attr_t *attr)
 {
@@ -37,7 +36,7 @@ static bool try_short_cut(int rank, yd_method_t handle, const void *args, size_t
 {
     engine_lock();
     const method_t *method = handle_find(&method_handles, (uintptr_t)handle);
-    bool sent = method && message_try_send(rank, method->identity, args, bytes);
+    bool sent = method && express_send(rank, method->identity, args, bytes);
 
     engine_unlock();
     return sent;

@@ -28,7 +28,11 @@ static yd_status_t take(const char *call, take_t *wish, yd_req_t *req)
     wish->request = request;
     wish->allocated = req;
     notice_post(req ? memcpy(must_alloc(sizeof *wish), wish, sizeof *wish) : wish);
-    return request_conclude(request, req);
+    wait_expected_line = req ? NULL : notice_likely_place();
+    yd_status_t status = request_conclude(request, req);
+
+    wait_expected_line = NULL;
+    return status;
 }
 
 static yd_status_t check_and_take(const char *call, int source, uint64_t tag, size_t count,
@@ -44,10 +48,11 @@ static yd_status_t check_and_take(const char *call, int source, uint64_t tag, si
         wish.tag = tag;
         wish.count = count;
         wish.out = out;
+        /* Early, where the wait hides it. Acquiring the notice orders the rest. */
+        yd_inline_membar();
         engine_lock();
         status = take(call, &wish, req);
         engine_unlock();
-        yd_inline_membar();
     }
     return error_finish(call, status);
 }

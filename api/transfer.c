@@ -8,9 +8,13 @@ static bool try_short_cut(yd_ptr_t dst, const void *src, size_t bytes, const yd_
 
     if (!bytes || !describe_is_plain(src, bytes, flags & ~(uint32_t)YD_NOTIFY))
         return false;
-    if (flags & YD_NOTIFY)
-        return attr->tag != YD_ANY_TAG && transfer_try_put_notify(dst, src, bytes, attr->tag);
-    return transfer_try_put(dst, src, bytes);
+    engine_lock();
+    bool taken = flags & YD_NOTIFY
+                     ? attr->tag != YD_ANY_TAG && express_put_notify(dst, src, bytes, attr->tag)
+                     : express_put(dst, src, bytes);
+
+    engine_unlock();
+    return taken;
 }
 
 /* Apart, so that the short cuts don't pay for its frame. */

@@ -1,5 +1,6 @@
 #include "rmi/invoke.h"
 
+#include "runtime/base/map.h"
 #include "runtime/notice/notice.h"
 #include "runtime/stream/answer.h"
 
@@ -12,10 +13,12 @@ typedef struct {
     bool answered, kept;
 } call_t;
 
-static handles_t calls;
-/* The call of the method that is running. One that is kept moves to the heap when it returns. */
+/* A call's handle is its number, counted from above every address. The call of the method that is
+ * running has the latest, and moves to `kept` if it outlasts the method. */
+static uint64_t latest = (uint64_t)1 << 56;
 static call_t running;
-/* Its reply, if that has to wait until it returns. */
+static map_t kept;
+/* The running method's reply, if that has to wait until it returns. */
 static struct {
     bool wanted;
     void *data;
@@ -57,11 +60,12 @@ static yd_status_t hold_reply(const void *data, size_t bytes)
     return YD_OK;
 }
 
-static void run_unlocked(const invocation_t *invocation, uint64_t handle, const void *args)
+static void run_unlocked(const invocation_t *invocation, const void *args)
 {
     unsigned return_depth = error_return_depth;
     yd_method_fn *fn = invocation->method->fn;
     void *user = invocation->method->user;
+    uint64_t handle = ++latest;
 
     peers.method_running = true;
     peers_publish();
@@ -84,18 +88,12 @@ static void run_unlocked(const invocation_t *invocation, uint64_t handle, const 
 
 void invoke(const invocation_t *invocation, const void *args)
 {
-    uint64_t handle = handle_new(&calls, &running);
-
     running = (call_t){invocation->source, invocation->is_call ? invocation->token : 0,
                        invocation->room, false, false};
     held.wanted = invocation->holds_reply;
-    run_unlocked(invocation, handle, args);
-    if (running.kept && !running.answered) {
-        calls.slots[(uint32_t)handle].object =
-            memcpy(must_alloc(sizeof running), &running, sizeof running);
-    } else {
-        handle_drop(&calls, handle);
-    }
+    run_unlocked(invocation, args);
+    if (UNLIKELY(running.kept) && !running.answered)
+        map_insert(&kept, latest, memcpy(must_alloc(sizeof running), &running, sizeof running));
     if (invocation->notifies)
         notice_deliver(&(yd_notice_t){invocation->source, invocation->tag, {0}, invocation->bytes});
     if (UNLIKELY(held.wanted) && running.answered) {
@@ -107,9 +105,15 @@ void invoke(const invocation_t *invocation, const void *args)
         answer_token(peer_get(invocation->source), invocation->token);
 }
 
+static call_t *find_call(const yd_call_t *handle)
+{
+    return (uintptr_t)handle == latest && peers.method_running ? &running
+                                                               : map_find(&kept, (uintptr_t)handle);
+}
+
 static yd_status_t find_unanswered(const yd_call_t *handle, call_t **call)
 {
-    *call = handle_find(&calls, (uintptr_t)handle);
+    *call = find_call(handle);
     if (!*call)
         return ERROR(YD_ERR_ARG,
                      "%p is not a call that awaits a reply. To answer after a method has returned, "
@@ -132,7 +136,7 @@ yd_status_t invoke_reply(const yd_call_t *handle, const void *data, size_t bytes
         return hold_reply(data, bytes);
     send_reply(call, data, bytes);
     if (call != &running) {
-        handle_drop(&calls, (uintptr_t)handle);
+        map_remove(&kept, (uintptr_t)handle);
         free(call);
     }
     return YD_OK;
@@ -150,8 +154,8 @@ yd_status_t invoke_keep(const yd_call_t *handle)
 
 int invoke_source(const yd_call_t *handle)
 {
-    const call_t *call = handle_find(&calls, (uintptr_t)handle);
+    const call_t *call = find_call(handle);
     return call ? call->source : -1;
 }
 
-void invoke_stop(void) { handles_clear(&calls, free); }
+void invoke_stop(void) { map_clear(&kept, free); }

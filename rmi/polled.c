@@ -53,8 +53,7 @@ yd_status_t polled_add(const invocation_t *invocation, const void *args)
                      "limit is %zu. Have it call yd_poll.",
                      job.rank, queued_bytes, YD_MAX_QUEUED_BYTES);
     memcpy(block->bytes + block->used, invocation, sizeof *invocation);
-    if (invocation->bytes)
-        memcpy(block->bytes + block->used + sizeof *invocation, args, invocation->bytes);
+    copy_small(block->bytes + block->used + sizeof *invocation, args, invocation->bytes);
     block->used += bytes;
     queued_bytes += bytes;
     peers.congested |= queued_bytes > CONGESTED_BYTES;

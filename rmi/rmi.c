@@ -67,8 +67,8 @@ static yd_status_t check(const method_t *method, const record_t *record, const v
     return record->header.flags & RECORD_HAS_TAG ? notice_check_room(node.index) : YD_OK;
 }
 
-static void run_or_queue(peer_t *peer, const record_t *record, const method_t *method,
-                         const void *args)
+ALWAYS_INLINE void run_or_queue(peer_t *peer, const record_t *record, const method_t *method,
+                                const void *args)
 {
     yd_status_t status = check(method, record, args);
     invocation_t invocation = {.method = method,
@@ -93,19 +93,9 @@ static void run_or_queue(peer_t *peer, const record_t *record, const method_t *m
         answer_error(peer, record, status, record->subject);
 }
 
-static served_t serve_method(peer_t *peer, const record_t *record)
+__attribute__((noinline)) static served_t serve_part(peer_t *peer, const record_t *record,
+                                                     const method_t *method)
 {
-    const method_t *method = registry_find(record->subject);
-
-    if (record->header.bytes != record->length)
-        return SERVE_MALFORMED;
-    if (method && !method->polled && record_is_last(record) &&
-        (!inbox_may_unlock(peer) || peers.method_running))
-        return SERVE_LATER;
-    if (LIKELY(is_whole(record))) {
-        run_or_queue(peer, record, method, record->data);
-        return SERVED;
-    }
     assembly_t *assembly = find_assembly(peer, record);
 
     if (!assembly)
@@ -118,6 +108,21 @@ static served_t serve_method(peer_t *peer, const record_t *record)
         run_or_queue(peer, record, method, assembly->args);
         free_assembly(assembly);
     }
+    return SERVED;
+}
+
+static served_t serve_method(peer_t *peer, const record_t *record)
+{
+    const method_t *method = registry_find(record->subject);
+
+    if (record->header.bytes != record->length)
+        return SERVE_MALFORMED;
+    if (method && !method->polled && (!inbox_may_unlock(peer) || peers.method_running) &&
+        record_is_last(record))
+        return SERVE_LATER;
+    if (UNLIKELY(!is_whole(record)))
+        return serve_part(peer, record, method);
+    run_or_queue(peer, record, method, record->data);
     return SERVED;
 }
 

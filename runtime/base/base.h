@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <time.h>
 
 /* Two lines, because processors fetch lines in pairs. */
@@ -22,6 +23,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define COLD __attribute__((cold, noinline))
 /* Reached without a call into the dynamic loader. */
 #define THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
@@ -40,6 +42,26 @@ static inline uint64_t clock_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+/* Nanoseconds to within a factor of about two, for heuristics on paths that can't afford the clock.
+ */
+static inline uint64_t clock_rough(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc() * 3 / 8;
+#else
+    return clock_now();
+#endif
+}
+
+/* memcpy, with no call for the commonest sizes. With 0 bytes the pointers may be NULL. */
+ALWAYS_INLINE void copy_small(void *to, const void *from, size_t bytes)
+{
+    if (bytes == 8)
+        memcpy(to, from, 8);
+    else if (bytes)
+        memcpy(to, from, bytes);
 }
 
 static inline void cpu_relax(void)

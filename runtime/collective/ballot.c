@@ -6,42 +6,21 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define USER_OPERATION ((uint32_t)1 << 31)
-
-uint32_t ballot_name_operation(const operation_t *operation)
+void ballot_fold(ballot_t *ballot, const ballot_t *higher, const tally_rule_t *rule)
 {
-    if (operation->fn)
-        return USER_OPERATION | (uint32_t)(operation->identity + operation->element);
-    return (uint32_t)operation->type << 8 | (uint32_t)operation->op;
-}
-
-/* A barrier matches yd_complete, since it only waits for less. */
-static bool agree(const intent_t *a, const intent_t *b)
-{
-    return (a->kind == b->kind || (a->kind | b->kind) == COLLECTIVE_COMPLETE) &&
-           a->count == b->count && a->root == b->root && a->operation == b->operation;
-}
-
-void ballot_fold(void *inout, const void *in, size_t count, void *rule)
-{
-    const tally_rule_t *data = rule;
-    const ballot_t *higher = in;
-    ballot_t *ballot = inout;
-
-    (void)count;
     if (UNLIKELY(!ballot_passed(ballot)))
         return;
     if (UNLIKELY(!ballot_passed(higher))) {
         ballot->intent = higher->intent;
         memcpy(ballot->data, higher->data, sizeof(intent_t));
-    } else if (UNLIKELY(!agree(&ballot->intent, &higher->intent))) {
+    } else if (UNLIKELY(!ballot_agree(&ballot->intent, &higher->intent))) {
         ballot->intent.clash = true;
         memcpy(ballot->data, &higher->intent, sizeof(intent_t));
-    } else if (data->bytes) {
+    } else if (rule->bytes) {
         /* Two members may agree with each other and not with this one, whose rule this is. Their
          * data is then garbage, which a later clash discards. */
-        apply_combine(data->operation, ballot->data, higher->data,
-                      data->bytes / data->operation->element);
+        apply_combine(rule->operation, ballot->data, higher->data,
+                      rule->bytes / rule->operation->element);
     }
 }
 
@@ -58,7 +37,7 @@ static void describe_intent(text_t *text, const intent_t *intent)
     if (kind < COLLECTIVE_BROADCAST || kind > COLLECTIVE_ALLTOALL || intent->verdict != YD_OK)
         return;
     text_add(text, " of %" PRIu64 " %s", intent->count, reduces ? "elements" : "bytes");
-    if (reduces && intent->operation & USER_OPERATION)
+    if (reduces && intent->operation & BALLOT_USER_OPERATION)
         text_add(text, " with the user-defined operation %#x", intent->operation);
     else if (reduces)
         text_add(text, " of %s with %s", type_name((yd_type_t)(intent->operation >> 8)),

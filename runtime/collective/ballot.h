@@ -39,7 +39,7 @@ enum { BALLOT_BYTES = 256, BALLOT_HEAD_BYTES = 32 };
 enum { BALLOT_DATA_BYTES = BALLOT_BYTES - BALLOT_HEAD_BYTES };
 
 typedef struct {
-    uint32_t sequence; /* the board's */
+    uint32_t sequence; /* the collective's number in its team */
     intent_t intent;
     alignas(16) char data[BALLOT_DATA_BYTES];
 } ballot_t;
@@ -52,10 +52,24 @@ typedef struct {
     size_t bytes;
 } tally_rule_t;
 
-uint32_t ballot_name_operation(const operation_t *operation);
+#define BALLOT_USER_OPERATION ((uint32_t)1 << 31)
 
-/* Folds a higher rank's ballot into `inout`. It is a yd_op_fn whose `user` is the rule. */
-void ballot_fold(void *inout, const void *in, size_t count, void *rule);
+static inline uint32_t ballot_name_operation(const operation_t *operation)
+{
+    if (operation->fn)
+        return BALLOT_USER_OPERATION | (uint32_t)(operation->identity + operation->element);
+    return (uint32_t)operation->type << 8 | (uint32_t)operation->op;
+}
+
+/* A barrier matches yd_complete, since it only waits for less. */
+static inline bool ballot_agree(const intent_t *a, const intent_t *b)
+{
+    return (a->kind == b->kind || (a->kind | b->kind) == COLLECTIVE_COMPLETE) &&
+           a->count == b->count && a->root == b->root && a->operation == b->operation;
+}
+
+/* Folds a higher rank's ballot into `ballot`. */
+void ballot_fold(ballot_t *ballot, const ballot_t *higher, const tally_rule_t *rule);
 
 static inline bool ballot_passed(const ballot_t *ballot)
 {

@@ -1,6 +1,7 @@
 /* Starting a collective, queueing it in its team, and ending it. */
 #include "runtime/collective/collective.h"
 
+#include "runtime/collective/quick.h"
 #include "runtime/collective/state.h"
 
 #include <stdlib.h>
@@ -11,13 +12,6 @@
 static bool is_reduction(collective_kind_t does)
 {
     return does == COLLECTIVE_REDUCE || does == COLLECTIVE_ALLREDUCE;
-}
-
-static void begin_plan(plan_t *plan, const collective_t *collective, party_t party,
-                       const operation_t *operation)
-{
-    party.key = hash_mix(collective->team->id + 2 * collective->number + party.key);
-    *plan = (plan_t){.party = party, .operation = operation};
 }
 
 /* Says whether the data fits. A broadcast or a gather is an OR of buffers that are zero elsewhere.
@@ -35,10 +29,7 @@ static bool load_ballot(collective_t *collective, const collective_args_t *args)
     collective->dst =
         args->does == COLLECTIVE_REDUCE && team->rank != args->root ? NULL : args->dst;
     if (is_reduction(args->does)) {
-        if (args->bytes == 8)
-            memcpy(data, args->src, 8);
-        else
-            memcpy(data, args->src, args->bytes);
+        copy_small(data, args->src, args->bytes);
         return true;
     }
     operation_builtin(&collective->operation, YD_UINT8, YD_OR);
@@ -58,8 +49,9 @@ static bool plan_data(collective_t *collective, const collective_args_t *args)
     plan_t *plan = &collective->data;
 
     collective->has_data = true;
-    begin_plan(plan, collective, (party_t){team->members, team->size, team->rank, 1},
-               &collective->operation);
+    *plan = (plan_t){.party = {team->members, team->size, team->rank,
+                               hash_mix(collective->team->id + collective->number)},
+                     .operation = &collective->operation};
     switch (args->does) {
     case COLLECTIVE_BROADCAST:
         return plan_broadcast(plan, args->dst, args->bytes, args->root);
@@ -76,56 +68,33 @@ static bool plan_data(collective_t *collective, const collective_args_t *args)
     }
 }
 
-static void plan_exchange(collective_t *collective)
-{
-    const team_t *team = collective->team;
-
-    collective->has_exchange = true;
-    collective->fold =
-        (operation_t){.element = BALLOT_BYTES, .fn = ballot_fold, .user = &collective->rule};
-    begin_plan(&collective->exchange, collective,
-               (party_t){team->leaders, team->groups, team->group, 0}, &collective->fold);
-    if (!plan_allreduce(&collective->exchange, &collective->ballot, &collective->ballot,
-                        BALLOT_BYTES))
-        error_fatal("%s", error_detail());
-}
-
 static void prepare(collective_t *collective, team_t *team, const collective_args_t *args)
 {
-    bool leads = team->groups > 1 && team->view.rank == team->group_first;
-    intent_t *intent = &collective->ballot.intent;
-
     collective->team = team;
     collective->number = ++team->started;
     collective->gathered = 0;
-    collective->has_exchange = collective->has_data = false;
+    collective->relay = (relay_t){0};
+    collective->has_data = false;
     collective->dst = collective->flush_error = NULL;
     collective->flush_status = YD_OK;
     collective->rule = (tally_rule_t){&collective->operation, 0};
-    /* The whole ballot is sent, and no stale stack may go with it. */
-    if (leads)
-        memset(&collective->ballot, 0, sizeof collective->ballot);
-    *intent = (intent_t){args->count, args->root, 0, job.rank, args->kind, args->verdict, false};
-    if (args->operation && args->verdict == YD_OK) {
+    /* No stale stack may travel in the padding. */
+    memset(&collective->ballot, 0, 2 * BALLOT_HEAD_BYTES);
+    collective->ballot.sequence = (uint32_t)collective->number;
+    collective->ballot.intent = collective_intent(args);
+    if (args->operation && args->verdict == YD_OK)
         collective->operation = *args->operation;
-        intent->operation = ballot_name_operation(args->operation);
-    }
     if (args->bytes && args->verdict == YD_OK && !load_ballot(collective, args) &&
         !plan_data(collective, args))
-        intent->verdict = YD_ERR_NOMEM;
-    if (leads)
-        plan_exchange(collective);
-    collective->has_flush = args->flushes && (!list_is_empty(&peers.dirty) || flush_audit);
-    collective->phase = collective->has_flush ? PHASE_FLUSH : PHASE_POST;
-    if (collective->has_flush)
+        collective->ballot.intent.verdict = YD_ERR_NOMEM;
+    collective->phase = args->flushes && flush_has_work() ? PHASE_FLUSH : PHASE_POST;
+    if (collective->phase == PHASE_FLUSH)
         flush_begin(&collective->flush, YD_ANY_RANK);
 }
 
 static void release(collective_t *collective)
 {
     list_remove(&collective->link);
-    if (collective->has_exchange)
-        plan_free(&collective->exchange);
     if (collective->has_data)
         plan_free(&collective->data);
     if (UNLIKELY(collective->flush_error))
@@ -160,12 +129,9 @@ static bool is_lost(collective_t *collective)
     if (collective->phase == PHASE_FLUSH ||
         (collective->phase != PHASE_POST && clock_now() - team->mourning_since < GRACE))
         return false;
-    bool exchange_idle = !collective->has_exchange || plan_abandon(&collective->exchange);
-    bool data_idle = !collective->has_data || plan_abandon(&collective->data);
-
     /* A cancelled receive counts as finished, so it must not advance again. */
     collective->phase = PHASE_POST;
-    return exchange_idle && data_idle;
+    return !collective->has_data || plan_abandon(&collective->data);
 }
 
 static bool poll_team(task_t *task)
@@ -218,16 +184,13 @@ static void enqueue(collective_t *collective)
         engine_add_task(&team->task);
 }
 
-yd_status_t collective_run(team_t *team, const collective_args_t *args, yd_req_t *req)
+__attribute__((noinline)) static yd_status_t run(team_t *team, const collective_args_t *args,
+                                                 yd_req_t *req, bool posted)
 {
     static const request_kind_t kind = {.describe = collective_describe};
-    yd_status_t status = req ? YD_OK : wait_check_allowed();
     bool stays = !req && args->verdict == YD_OK;
     collective_t on_stack;
     request_t local;
-
-    if (status != YD_OK)
-        return status;
     collective_t *collective = stays ? &on_stack : must_alloc(sizeof *collective);
     request_t *request = args->verdict == YD_OK ? request_begin(&local, req, args->call) : NULL;
     char *detail = request ? NULL : must_strdup(error_detail());
@@ -237,6 +200,8 @@ yd_status_t collective_run(team_t *team, const collective_args_t *args, yd_req_t
     if (request)
         request_attach(request, &kind, collective);
     prepare(collective, team, args);
+    if (posted)
+        collective->phase = PHASE_GATHER;
     enqueue(collective);
     if (!stays && !list_is_empty(&team->queue))
         thread_hand_over();
@@ -245,6 +210,17 @@ yd_status_t collective_run(team_t *team, const collective_args_t *args, yd_req_t
     error_describe("%s", detail);
     free(detail);
     return args->verdict;
+}
+
+yd_status_t collective_run(team_t *team, const collective_args_t *args, yd_req_t *req)
+{
+    yd_status_t status = req ? YD_OK : wait_check_allowed();
+
+    if (status != YD_OK)
+        return status;
+    quick_t quick = req ? QUICK_DECLINED : quick_collective(team, args);
+
+    return quick == QUICK_DONE ? YD_OK : run(team, args, req, quick == QUICK_POSTED);
 }
 
 yd_status_t team_vote(team_t *team, vote_kind_t kind, yd_status_t verdict, uint64_t *words,

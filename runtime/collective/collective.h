@@ -2,6 +2,7 @@
 #ifndef RUNTIME_COLLECTIVE_H
 #define RUNTIME_COLLECTIVE_H
 
+#include "runtime/base/job.h"
 #include "runtime/collective/team.h"
 
 /* A member's checked arguments. */
@@ -17,6 +18,18 @@ typedef struct {
     int root;
     const operation_t *operation;
 } collective_args_t;
+
+static inline intent_t collective_intent(const collective_args_t *args)
+{
+    bool computes = args->operation && args->verdict == YD_OK;
+
+    return (intent_t){.count = args->count,
+                      .root = args->root,
+                      .operation = computes ? ballot_name_operation(args->operation) : 0,
+                      .rank = job.rank,
+                      .kind = args->kind,
+                      .verdict = args->verdict};
+}
 
 /* A member with a bad verdict still takes part, so that the others don't wait for ever. It gets its
  * error at once. */

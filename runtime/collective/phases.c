@@ -5,13 +5,7 @@
 
 #include <stdlib.h>
 
-/* Up to this size, members read each other's ballots, which saves the hop through a leader. */
-enum { FLAT_MEMBERS = 16, MAX_INQUIRED = 4096, MAX_NAMED = 16 };
-
-static bool is_flat(const team_t *team)
-{
-    return team->groups == 1 && team->group_size <= FLAT_MEMBERS;
-}
+enum { MAX_INQUIRED = 4096, MAX_NAMED = 16 };
 
 static ballot_t *slot_of(const collective_t *collective, int member)
 {
@@ -39,7 +33,6 @@ static phase_t flush(collective_t *collective)
 {
     if (!flush_poll(&collective->flush))
         return PHASE_FLUSH;
-    collective->has_flush = false;
     collective->flush_status = flush_end(&collective->flush);
     if (collective->flush_status != YD_OK)
         collective->flush_error = must_strdup(error_detail());
@@ -55,7 +48,7 @@ static phase_t post(collective_t *collective)
         return PHASE_EXCHANGE;
     board_post(slot_of(collective, member), &collective->ballot, collective->rule.bytes,
                (uint32_t)collective->number);
-    if (member == 0 || is_flat(team))
+    if (member == 0 || team_is_flat(team))
         return PHASE_GATHER;
     bell_fence();
     if (team->board->wanted)
@@ -75,7 +68,7 @@ static phase_t gather(collective_t *collective)
         if (collective->gathered == 0)
             board_copy(&collective->ballot, slot, collective->rule.bytes);
         else
-            ballot_fold(&collective->ballot, slot, 1, &collective->rule);
+            ballot_fold(&collective->ballot, slot, &collective->rule);
     }
     return PHASE_EXCHANGE;
 }
@@ -83,11 +76,12 @@ static phase_t gather(collective_t *collective)
 /* In a flat group, the last to arrive sees every ballot, and so is sure to ring. */
 static phase_t exchange(collective_t *collective)
 {
-    const team_t *team = collective->team;
+    team_t *team = collective->team;
 
-    if (collective->has_exchange && !plan_advance(&collective->exchange))
+    if (team->groups > 1 &&
+        !relay_advance(&collective->relay, team, &collective->ballot, &collective->rule))
         return PHASE_EXCHANGE;
-    if (team->board && !is_flat(team))
+    if (team->board && !team_is_flat(team))
         board_post(result_of(collective), &collective->ballot, collective->rule.bytes,
                    (uint32_t)collective->number);
     if (team->board)
@@ -111,10 +105,8 @@ static phase_t move_data(collective_t *collective)
         return PHASE_DONE;
     if (collective->has_data)
         return plan_advance(&collective->data) ? PHASE_DONE : PHASE_DATA;
-    if (collective->dst && collective->rule.bytes == 8)
-        memcpy(collective->dst, collective->ballot.data, 8);
-    else if (collective->dst)
-        memcpy(collective->dst, collective->ballot.data, collective->rule.bytes);
+    if (collective->dst)
+        copy_small(collective->dst, collective->ballot.data, collective->rule.bytes);
     return PHASE_DONE;
 }
 

@@ -3,7 +3,7 @@
 #define RUNTIME_COLLECTIVE_STATE_H
 
 #include "runtime/collective/plan.h"
-#include "runtime/collective/team.h"
+#include "runtime/collective/relay.h"
 #include "runtime/engine/request.h"
 #include "runtime/stream/flush.h"
 
@@ -25,13 +25,14 @@ typedef struct {
     phase_t phase;
     uint64_t number; /* in its team, from 1 */
     int gathered;
-    bool has_flush, has_exchange, has_data;
+    relay_t relay;
+    bool has_data;
     char *dst; /* gets the ballot's data, unless NULL */
     tally_rule_t rule;
-    operation_t operation, fold;
+    operation_t operation;
     ballot_t ballot;
     flush_t flush;
-    plan_t exchange, data;
+    plan_t data;
     yd_status_t flush_status;
     char *flush_error;
 } collective_t;

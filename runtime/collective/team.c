@@ -6,6 +6,9 @@
 #include <stdlib.h>
 
 handles_t teams;
+static map_t by_id;
+
+team_t *team_with_id(uint64_t id) { return map_find(&by_id, id); }
 
 team_view_t *team_view(team_t *team) { return &team->view; }
 
@@ -71,7 +74,10 @@ team_t *team_new(uint64_t id, int *members, int size, int rank)
     team->id = id;
     team->handle = handle_new(&teams, team);
     team->leaders = must_calloc((size_t)size, sizeof *team->leaders);
+    team->relay_rounds = 2 + 31 - (unsigned)__builtin_clz((unsigned)size);
+    team->relayed = must_calloc(team->relay_rounds, sizeof *team->relayed);
     team->dead_member = -1;
+    map_insert(&by_id, id, team);
     list_init(&team->queue);
     list_init(&team->task.link);
     team_form_groups(team, NULL, NO_BOARD);
@@ -88,6 +94,7 @@ static void release(void *object)
     map_clear(&team->places, NULL);
     free(team->members);
     free(team->leaders);
+    free(team->relayed);
     free(team);
 }
 
@@ -98,6 +105,7 @@ void team_destroy(team_t *team)
         team->board->users--;
     list_remove(&team->task.link);
     handle_drop(&teams, team->handle);
+    map_remove(&by_id, team->id);
     release(team);
 }
 
@@ -127,13 +135,8 @@ static void on_death(peer_t *peer)
 
 static uint64_t count_started(uint64_t id)
 {
-    for (uint32_t i = 0; i < teams.room; i++) {
-        const team_t *team = teams.slots[i].object;
-
-        if (team && team->id == id)
-            return team->started;
-    }
-    return 0;
+    const team_t *team = team_with_id(id);
+    return team ? team->started : 0;
 }
 
 void teams_start(void)
@@ -151,4 +154,8 @@ void teams_start(void)
     inquiry_set_answerer(INQUIRY_COLLECTIVES, count_started);
 }
 
-void teams_stop(void) { handles_clear(&teams, release); }
+void teams_stop(void)
+{
+    map_clear(&by_id, NULL);
+    handles_clear(&teams, release);
+}

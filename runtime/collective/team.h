@@ -22,7 +22,9 @@ struct team {
     int *leaders;
     int groups, group;
     int group_first, group_size;
-    board_t *board; /* NULL in a group of one */
+    board_t *board;         /* NULL in a group of one */
+    ballot_t (*relayed)[2]; /* other leaders' ballots, by round */
+    unsigned relay_rounds;
 
     uint64_t started; /* collectives */
     list_t queue;     /* of the unfinished, of which only the first advances */
@@ -39,6 +41,15 @@ void teams_stop(void);
 /* Takes over `members`. Every member is a group of its own. */
 team_t *team_new(uint64_t id, int *members, int size, int rank);
 void team_destroy(team_t *team);
+
+/* NULL if this rank has no such team. */
+team_t *team_with_id(uint64_t id);
+
+/* In a small team on one node, members read each other's ballots, which saves the leader's hop. */
+static inline bool team_is_flat(const team_t *team)
+{
+    return team->groups == 1 && team->group_size <= 16;
+}
 
 /* How many members the run that starts at `first` has. */
 int team_run_length(const team_t *team, int first);

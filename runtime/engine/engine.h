@@ -58,6 +58,7 @@ void engine_set_service(service_id_t id, const service_t *service);
 void engine_clear_services(void);
 
 static inline void engine_set_busy(service_id_t id) { engine.busy |= 1U << id; }
+static inline bool engine_is_busy(service_id_t id) { return engine.busy >> id & 1; }
 static inline void engine_set_idle(service_id_t id) { engine.busy &= ~(1U << id); }
 
 void engine_add_task(task_t *task);

@@ -6,8 +6,7 @@
 
 #include <sched.h>
 
-/* The clock is first read after this many polls, so a short wait never reads it. */
-enum { POLLS_PER_CLOCK = 32, WAITS_WITHOUT_YIELD = 64 };
+enum { FIRST_POLLS = 64, POLLS_PER_CLOCK = 32, WAITS_WITHOUT_YIELD = 64 };
 #define HURRY_AFTER (20 * MICROSECOND)
 #define YIELD_AFTER (60 * MICROSECOND)
 #define SLOW_YIELD (1000 * MICROSECOND)
@@ -19,9 +18,10 @@ yd_status_t (*wait_find_lost_error)(void);
 /* Yielding to a process that never waits gives away a whole time slice, whereas a sleeper gets the
  * core back when woken. After one such yield, this many waits go straight to sleep. */
 static unsigned shy_waits;
-/* When the latest wait ended, in a job that uses the network. */
+/* When the latest wait ended, by the rough clock, in a job that uses the network. */
 static uint64_t left_at;
-static THREAD_LOCAL bool waiting;
+THREAD_LOCAL bool wait_is_polling;
+const void *wait_expected_line;
 
 typedef struct {
     const wait_t *wait;
@@ -29,26 +29,6 @@ typedef struct {
     bool hurried, drowsy;
     report_t report;
 } waiter_t;
-
-static void count_spinner(int change)
-{
-    atomic_uint *spinning = &node_own_part()->spinning;
-    unsigned before = atomic_load_explicit(spinning, memory_order_relaxed);
-
-    atomic_store_explicit(spinning, before + (unsigned)change, memory_order_relaxed);
-}
-
-void wait_pause(void)
-{
-    if (waiting)
-        count_spinner(-1);
-}
-
-void wait_resume(void)
-{
-    if (waiting)
-        count_spinner(1);
-}
 
 /* Says whether somebody rang. */
 static bool sleep_once(const waiter_t *waiter, uint64_t now)
@@ -63,13 +43,13 @@ static bool sleep_once(const waiter_t *waiter, uint64_t now)
         limit = min_size(limit, wait->deadline - now);
     engine.sleepers++;
     if (limit && !wait->is_over(wait->subject)) {
-        count_spinner(-1);
+        wait_count_spinner(-1);
         engine_unlock();
         if (engine.network_fd >= 0 && !progress_thread.armed)
             thread_wake();
         rung = bell_sleep_program(ticket, limit);
         engine_lock();
-        count_spinner(1);
+        wait_count_spinner(1);
     }
     if (--engine.sleepers == 0)
         bell_withdraw(ASLEEP_PROGRAM);
@@ -132,23 +112,31 @@ static yd_status_t mind_the_time(waiter_t *waiter, uint64_t now)
     return YD_OK;
 }
 
-static yd_status_t spin(const wait_t *wait)
+/* Says whether it did anything. */
+ALWAYS_INLINE bool poll_once(void)
+{
+    bool advanced = engine_poll();
+
+    /* The progress thread would be woken for each further message, or miss what is left. */
+    if (advanced && engine.network_fd >= 0)
+        thread_disarm();
+    return advanced;
+}
+
+__attribute__((noinline)) static yd_status_t persist(const wait_t *wait)
 {
     waiter_t waiter = {.wait = wait};
 
-    for (unsigned polls = 1;; polls++) {
-        bool advanced = engine_poll();
+    for (unsigned polls = 0;; polls++) {
+        bool advanced = poll_once();
 
-        /* The progress thread would be woken for each further message, or miss what is left. */
-        if (advanced && engine.network_fd >= 0)
-            thread_disarm();
         if (wait->is_over(wait->subject))
             return YD_OK;
         if (advanced) {
             waiter.idle_since = 0;
             waiter.hurried = waiter.drowsy = false;
         }
-        if (polls % POLLS_PER_CLOCK == 0 || waiter.idle_since || (job.crowded && !advanced)) {
+        if (polls % POLLS_PER_CLOCK == 0 || (!advanced && (waiter.hurried || job.crowded))) {
             uint64_t now = clock_now();
             yd_status_t status = mind_the_time(&waiter, now);
 
@@ -161,17 +149,30 @@ static yd_status_t spin(const wait_t *wait)
     }
 }
 
+/* Most waits end within a few polls, and then cost nothing else. */
+ALWAYS_INLINE yd_status_t spin(const wait_t *wait)
+{
+    for (int polls = wait->deadline || job.crowded ? 0 : FIRST_POLLS; polls > 0; polls--) {
+        __builtin_prefetch(wait_expected_line);
+        poll_once();
+        if (wait->is_over(wait->subject))
+            return YD_OK;
+        engine_share();
+    }
+    return persist(wait);
+}
+
 /* Neighbours can wake a thread that stands by, but the network can't. So a program that computes
  * for long between its waits has the thread armed as each one ends. */
 static yd_status_t spin_on_network(const wait_t *wait)
 {
-    bool computes = left_at && clock_now() - left_at > LONG_ABSENCE;
+    bool computes = left_at && clock_rough() - left_at > LONG_ABSENCE;
     yd_status_t status = spin(wait);
 
-    count_spinner(-1);
+    wait_count_spinner(-1);
     if (computes && !progress_thread.armed)
         thread_wake();
-    left_at = clock_now();
+    left_at = clock_rough();
     return status;
 }
 
@@ -187,15 +188,15 @@ yd_status_t wait_until_over(const wait_t *wait)
         return status;
     uint64_t began = UNLIKELY(settings.stats) ? clock_now() : 0;
 
-    waiting = true;
-    count_spinner(1);
+    wait_is_polling = true;
+    wait_count_spinner(1);
     if (engine.network_fd >= 0) {
         status = spin_on_network(wait);
     } else {
         status = spin(wait);
-        count_spinner(-1);
+        wait_count_spinner(-1);
     }
-    waiting = false;
+    wait_is_polling = false;
     if (UNLIKELY(leaves_tasks()))
         thread_disarm();
     if (UNLIKELY(began))
@@ -208,10 +209,10 @@ bool wait_test(void)
     if (engine_in_method)
         return false;
     unsigned tests = atomic_load_explicit(&progress_thread.tests, memory_order_relaxed);
-    bool advanced = engine_poll();
+    bool advanced = poll_once();
 
     atomic_store_explicit(&progress_thread.tests, tests + 1, memory_order_relaxed);
-    if (advanced && (engine.network_fd >= 0 || leaves_tasks()))
+    if (advanced && leaves_tasks())
         thread_disarm();
     engine_share();
     return advanced;

@@ -24,9 +24,22 @@ bool wait_test(void);
 /* After a fruitless test, with no lock: lets a rank that shares this core run. */
 void wait_be_polite(void);
 
+/* Memory that the program will probably read as soon as its wait ends, or NULL. Fetching it while
+ * polling overlaps that cache miss with the message's. */
+extern const void *wait_expected_line;
+extern THREAD_LOCAL bool wait_is_polling;
+
+static inline void wait_count_spinner(int change)
+{
+    atomic_uint *spinning = &node_own_part()->spinning;
+    unsigned before = atomic_load_explicit(spinning, memory_order_relaxed);
+
+    atomic_store_explicit(spinning, before + (unsigned)change, memory_order_relaxed);
+}
+
 /* Around a method: a thread that runs one isn't polling, so the progress thread should. */
-void wait_pause(void);
-void wait_resume(void);
+static inline void wait_pause(void) { wait_count_spinner(-(int)wait_is_polling); }
+static inline void wait_resume(void) { wait_count_spinner(wait_is_polling); }
 
 yd_status_t wait_deadline(double seconds, uint64_t *deadline);
 

@@ -178,7 +178,7 @@ static yd_status_t release(yd_ptr_t lock, char *word, yd_req_t *req)
                      "this rank doesn't hold the lock at offset %#zx of rank %d. Acquire it first, "
                      "and wait for that.",
                      (size_t)ptr_offset(lock), ptr_rank(lock));
-    if (list_is_empty(&peers.dirty) && !flush_audit && release_directly(word))
+    if (!flush_has_work() && release_directly(word))
         return YD_OK;
     request_t *request = request_begin(&local, req, "yd_unlock");
     move_t *move = begin_move(lock, word, request);

@@ -130,6 +130,7 @@ yd_status_t node_join(node_key_t first)
     if (status != YD_OK)
         return status;
     node.parts = parts;
+    node.own = &node.parts[node.index];
     node_own_part()->pid = getpid();
     return YD_OK;
 }

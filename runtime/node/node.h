@@ -51,6 +51,7 @@ typedef struct {
     int count, index;   /* of the node's ranks, and this one's place among them */
     int *ranks;         /* by index, rising */
     node_rank_t *parts; /* by index */
+    node_rank_t *own;
 } node_t;
 
 extern node_t node;
@@ -69,7 +70,7 @@ void node_stop(void);
 /* The index of a rank of this node. */
 int node_index_of(int rank);
 
-static inline node_rank_t *node_own_part(void) { return &node.parts[node.index]; }
+static inline node_rank_t *node_own_part(void) { return node.own; }
 
 /* Opens a neighbour's descriptor in this process. YD_ERR_PEER if the neighbour is gone. */
 yd_status_t node_open_fd(int index, int fd, int *out);

@@ -48,4 +48,7 @@ typedef struct {
 /* No notice that matches may be here. `source` to `allocated` are the caller's, except `number`. */
 void notice_post(take_t *take);
 
+/* Where the next notice's data will probably lie, since programs reuse their buffers; or NULL. */
+const void *notice_likely_place(void);
+
 #endif

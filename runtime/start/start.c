@@ -4,6 +4,7 @@
 #include "runtime/boot/boot.h"
 #include "runtime/collective/form.h"
 #include "runtime/collective/mail.h"
+#include "runtime/collective/relay.h"
 #include "runtime/engine/report.h"
 #include "runtime/lock/lock.h"
 #include "runtime/notice/notice.h"
@@ -40,6 +41,7 @@ static void start_messaging(void)
     serve_start(layers->find_operation);
     lock_home_start();
     mail_start();
+    relay_start();
     teams_start();
     stats_start();
     wait_find_lost_error = flush_find_lost_error;
@@ -69,6 +71,7 @@ static bool stop_messaging(void)
     collectives_stop();
     form_stop();
     mail_stop();
+    relay_stop();
     lock_home_stop();
     lock_stop();
     stats_stop();

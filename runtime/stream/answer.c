@@ -97,7 +97,7 @@ void answer_stream(peer_t *peer, uint64_t token, const void *data, size_t bytes,
         answer_error(peer, &(record_t){.token = token}, status, 0);
 }
 
-static void describe_error(const record_t *record)
+size_t answer_read_error(const record_t *record)
 {
     int length = (int)min_size(record->header.bytes, ERROR_TEXT_BYTES);
     const char *mark = memchr(record->data, ANSWER_NAME[0], (size_t)length);
@@ -105,6 +105,7 @@ static void describe_error(const record_t *record)
 
     error_describe("%.*s%s%.*s", before, record->data, mark ? answer_name(record->extra) : "",
                    mark ? length - before - 1 : 0, mark ? mark + 1 : "");
+    return record->header.op == EXTRA_REPLY_BYTES ? record->extra : 0;
 }
 
 /* The errand that a record answers with data that fits. */
@@ -154,8 +155,8 @@ bool errand_take_answer(peer_t *peer, const record_t *record)
 
     if (status > YD_ERR_SYSTEM)
         return false;
-    if (UNLIKELY(status != YD_OK))
-        describe_error(record);
+    size_t reply_bytes = UNLIKELY(status != YD_OK) ? answer_read_error(record) : 0;
+
     if (UNLIKELY(!errand)) {
         if (status != YD_OK && !record->subject)
             peer_defer_error(peer, status);
@@ -166,7 +167,7 @@ bool errand_take_answer(peer_t *peer, const record_t *record)
     } else {
         errand_note_error(errand, status);
         if (errand->reply_bytes)
-            *errand->reply_bytes = record->header.op == EXTRA_REPLY_BYTES ? record->extra : 0;
+            *errand->reply_bytes = reply_bytes;
     }
     /* A streamed get keeps its share to the end, which bounds how many there are. */
     if (errand->head.header.kind != RECORD_GET_STREAM) {

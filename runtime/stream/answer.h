@@ -38,4 +38,7 @@ void answer_stream(peer_t *peer, uint64_t token, const void *data, size_t bytes,
 /* Tells a caller that the reply, of `bytes`, doesn't fit. */
 COLD void answer_too_large(peer_t *peer, uint64_t token, size_t bytes);
 
+/* Makes an answer's error the detail text. Gives the size of a reply that was too large, or 0. */
+COLD size_t answer_read_error(const record_t *record);
+
 #endif

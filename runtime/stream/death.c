@@ -2,6 +2,7 @@
 
 #include "runtime/segment/segment.h"
 #include "runtime/settings/settings.h"
+#include "runtime/stream/ask.h"
 #include "runtime/stream/errand.h"
 #include "runtime/stream/inbox.h"
 
@@ -61,6 +62,7 @@ static void bury(peer_t *peer)
         peer->transport->disconnect(peer->link);
     peer->link = NULL;
     errands_fail(peer);
+    ask_fail(peer);
     if (cost_a_transfer) {
         peer_describe_death(peer);
         peer_defer_error(peer, YD_ERR_PEER);
@@ -88,7 +90,7 @@ static bool poll_deaths(void)
         peer_t *peer = CONTAINER_OF(link, peer_t, dying_link);
 
         if (peer->frames_mourned == peer->frames + 1 &&
-            (list_is_empty(&peer->parcels) || peer->fetching)) {
+            ((list_is_empty(&peer->parcels) && !peer->serving) || peer->fetching)) {
             list_remove(link);
             bury(peer);
             return true;

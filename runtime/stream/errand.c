@@ -16,10 +16,8 @@ static size_t copied_bytes;
 
 errand_t *errand_find(uint64_t token) { return handle_find(&errands, token); }
 
-static side_t *make_side(const layout_t *layout, const void *base)
+static side_t *copy_side(const layout_t *layout, const void *base)
 {
-    if (!layout || layout->kind == YD_LAYOUT_CONTIGUOUS)
-        return NULL;
     size_t blocks = layout->kind == YD_LAYOUT_INDEXED ? layout->blocks : 0;
     size_t array_bytes = blocks * sizeof(size_t);
     side_t *side = must_alloc(sizeof *side + 2 * array_bytes);
@@ -32,6 +30,11 @@ static side_t *make_side(const layout_t *layout, const void *base)
     }
     cursor_init(&side->cursor, &side->layout, base, 0);
     return side;
+}
+
+ALWAYS_INLINE side_t *make_side(const layout_t *layout, const void *base)
+{
+    return layout && layout->kind != YD_LAYOUT_CONTIGUOUS ? copy_side(layout, base) : NULL;
 }
 
 static errand_t *create(peer_t *peer, const order_t *order)

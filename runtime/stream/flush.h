@@ -37,4 +37,7 @@ yd_status_t flush_find_lost_error(void);
 /* Unless NULL, it is asked as each flush ends about the transfers that it covered. */
 extern yd_status_t (*flush_audit)(int rank, uint64_t ticket);
 
+/* Whether a flush of every rank needs more than a fence. */
+static inline bool flush_has_work(void) { return !list_is_empty(&peers.dirty) || flush_audit; }
+
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/stream/inbox.h"
 
+#include "runtime/stream/ask.h"
 #include "runtime/stream/errand.h"
 
 #include <stdlib.h>
@@ -44,7 +45,7 @@ COLD static void refuse(peer_t *peer, rest_t *rest)
     rest->next = rest->end;
 }
 
-static size_t read_next(record_t *record, const rest_t *rest)
+ALWAYS_INLINE size_t read_next(record_t *record, const rest_t *rest)
 {
     size_t room = (size_t)(rest->end - rest->next);
     size_t size = record_read(record, rest->next, room);
@@ -108,7 +109,7 @@ static void make_ready(peer_t *peer)
     engine_set_busy(SERVICE_INBOX);
 }
 
-static void keep(peer_t *peer, const rest_t *rest, void *ticket)
+__attribute__((noinline)) static void keep(peer_t *peer, const rest_t *rest, void *ticket)
 {
     size_t bytes = (size_t)(rest->end - rest->next), copied = ticket ? 0 : rest->payload_bytes;
     size_t room = max_size(round_up(bytes, 8) + copied, SMALL_PARCEL);
@@ -136,6 +137,20 @@ static void discard(parcel_t *parcel)
         free(parcel);
 }
 
+/* The frame's method runs from the transport's own copy, with no parcel. Frames that arrive
+ * meanwhile wait in parcels. */
+static bool serve_detached(peer_t *peer, rest_t *rest)
+{
+    if (engine_is_busy(SERVICE_OUTBOX))
+        outbox_send_all();
+    peer->serving = true;
+    bool served = serve(peer, rest);
+
+    peer->serving = false;
+    make_ready(peer);
+    return served;
+}
+
 static void on_arrival(const arrival_t *arrival)
 {
     peer_t *peer = peer_get(arrival->source);
@@ -149,7 +164,8 @@ static void on_arrival(const arrival_t *arrival)
         refuse(peer, &rest);
     else
         memcpy(&rest.header, arrival->data, sizeof rest.header);
-    if (arrival->ticket || !list_is_empty(&peer->parcels) || !serve(peer, &rest))
+    if (arrival->ticket || peer->serving || !list_is_empty(&peer->parcels) ||
+        !(serve(peer, &rest) || (arrival->detached && serve_detached(peer, &rest))))
         keep(peer, &rest, arrival->ticket);
 }
 
@@ -249,7 +265,10 @@ const transport_client_t inbox_client = {on_arrival, on_sent, on_fetched, peer_c
 
 static served_t serve_answer(peer_t *peer, const record_t *record)
 {
-    return errand_take_answer(peer, record) ? SERVED : SERVE_MALFORMED;
+    bool sound = record->subject == ASK_TOKEN ? ask_take_answer(peer, record)
+                                              : errand_take_answer(peer, record);
+
+    return sound ? SERVED : SERVE_MALFORMED;
 }
 
 void inbox_start(void)

@@ -72,17 +72,6 @@ void outbox_make_room(peer_t *peer, size_t bytes)
     }
 }
 
-void outbox_add(peer_t *peer, const record_t *record, const void *data)
-{
-    size_t bytes = record->header.bytes;
-    char *at = record_write(outbox_reserve(peer, RECORD_MAX_FIELD_BYTES + bytes), record);
-
-    if (bytes)
-        memcpy(at, data, bytes);
-    outbox_commit(peer, at + bytes);
-    peer->open->urgent = true;
-}
-
 void outbox_send_payload(peer_t *peer, record_t *record, const void *payload, uint64_t owner)
 {
     if (peer->open && peer->open->used > FRAME_HEADER_BYTES)
@@ -119,6 +108,8 @@ bool outbox_send(peer_t *peer)
     peer->last_put = 0;
     peer->batching = false;
     list_remove(&peer->open_link);
+    if (list_is_empty(&open_peers))
+        engine_set_idle(SERVICE_OUTBOX);
     if (frame->urgent && peer->index >= 0)
         list_add_once(&peers.expected, &peer->expected_link);
     if (LIKELY(peer->link) || (!peer->dead && peer_must_connect(peer) == YD_OK))
@@ -145,7 +136,7 @@ static bool is_alone(peer_t *peer, bool awaited)
 
     if (peer->lone_poll == engine.polls &&
         peer->lone_count >= transport->lone_frames + (awaited ? AWAITED_EXTRA : 0)) {
-        if (clock_now() - peer->lone_time < transport->lone_gap)
+        if (clock_rough() - peer->lone_time < transport->lone_gap)
             return false;
         peer->lone_count = 0;
     } else if (peer->lone_poll != engine.polls) {
@@ -173,7 +164,7 @@ void outbox_dispatch(peer_t *peer, bool awaited)
     }
     outbox_send(peer);
     if (++peer->lone_count >= peer->transport->lone_frames)
-        peer->lone_time = clock_now();
+        peer->lone_time = clock_rough();
 }
 
 void outbox_ask(peer_t *peer)
@@ -190,15 +181,12 @@ void outbox_send_all(void)
 {
     while (!list_is_empty(&open_peers))
         outbox_send(CONTAINER_OF(open_peers.next, peer_t, open_link));
-    engine_set_idle(SERVICE_OUTBOX);
 }
 
 static bool poll_outbox(void)
 {
-    bool any = !list_is_empty(&open_peers);
-
     outbox_send_all();
-    return any;
+    return true;
 }
 
 static uint64_t doze_outbox(void) { return list_is_empty(&open_peers) ? NEVER : 0; }

@@ -4,6 +4,7 @@
 #define RUNTIME_OUTBOX_H
 
 #include "runtime/stream/peer.h"
+#include "runtime/transport/ring.h"
 
 /* How many bytes may be on their way to or from one peer before large messages pause. Small ones go
  * on to twice that, so that they can overtake. */
@@ -36,7 +37,34 @@ static inline void outbox_commit(peer_t *peer, char *end)
 }
 
 /* Copies a record, with header.bytes of data, into the batch. */
-void outbox_add(peer_t *peer, const record_t *record, const void *data);
+ALWAYS_INLINE void outbox_add(peer_t *peer, const record_t *record, const void *data)
+{
+    size_t bytes = record->header.bytes;
+    char *at = record_write(outbox_reserve(peer, RECORD_MAX_FIELD_BYTES + bytes), record);
+
+    copy_small(at, data, bytes);
+    outbox_commit(peer, at + bytes);
+    peer->open->urgent = true;
+}
+
+/* Writes a record with no data, that fits a slot, straight into a neighbour's ring, and wakes no
+ * progress thread. False if the frame would have to carry more, or to wait. */
+ALWAYS_INLINE bool outbox_post_quietly(peer_t *peer, const record_t *record)
+{
+    ring_sender_t *sender = peer->link;
+
+    if (peer->open || peer->written - peer->asked >= WINDOW_BYTES / 4 || peers.congested ||
+        !ring_is_open(sender))
+        return false;
+    ring_slot_t *slot = ring_next_slot(&sender->end);
+    char *end =
+        record_write(record_write_word(slot->data, peer->served << FRAME_ACK_SHIFT), record);
+
+    ring_publish(sender, slot, (size_t)(end - slot->data));
+    peer->written += (size_t)(end - slot->data) - FRAME_HEADER_BYTES;
+    ring_alert(sender, false);
+    return true;
+}
 
 /* Sends a record whose data is read where it lies. The transport's `sent` gets `owner` back. */
 void outbox_send_payload(peer_t *peer, record_t *record, const void *payload, uint64_t owner);
@@ -61,6 +89,14 @@ static inline void outbox_send_if_full(peer_t *peer)
 /* After an operation of the program: sends it if it is alone, and otherwise leaves it in the batch.
  * One that somebody `awaits` counts as alone for longer. */
 void outbox_dispatch(peer_t *peer, bool awaited);
+
+/* The same, for one that a flush must hear of, and with no call while a batch is filling. */
+static inline void outbox_end_operation(peer_t *peer)
+{
+    peer_note_needed(peer);
+    if (!peer->batching || peer->open->used >= peer->transport->batch_bytes)
+        outbox_dispatch(peer, false);
+}
 
 /* Asks for an acknowledgement of all that a flush needs, unless one is on its way. */
 void outbox_ask(peer_t *peer);
@@ -96,10 +132,7 @@ static inline void outbox_add_put(peer_t *peer, uint64_t subject, const void *da
         memcpy(at, &put, sizeof put);
         at += sizeof put;
     }
-    if (bytes == 8)
-        memcpy(at, data, 8);
-    else
-        memcpy(at, data, bytes);
+    copy_small(at, data, bytes);
     outbox_commit(peer, at + bytes);
     frame->urgent = true;
     peer->last_put = start;

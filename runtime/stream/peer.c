@@ -1,6 +1,7 @@
 #include "runtime/stream/peer.h"
 
 #include "runtime/segment/segment.h"
+#include "runtime/transport/ring.h"
 
 #include <stdlib.h>
 
@@ -8,6 +9,13 @@ peers_t peers = {.all = LIST_INIT(peers.all),
                  .dirty = LIST_INIT(peers.dirty),
                  .expected = LIST_INIT(peers.expected),
                  .dying = LIST_INIT(peers.dying)};
+
+static void describe_peer(void *owner, text_t *text)
+{
+    text_add(text, "rank %d", ((const peer_t *)owner)->rank);
+}
+
+const request_kind_t peer_request = {.describe = describe_peer};
 
 void peers_start(void) { peers.by_rank = must_calloc((size_t)job.size, sizeof(peer_t *)); }
 

@@ -4,7 +4,7 @@
 #define RUNTIME_PEER_H
 
 #include "runtime/base/job.h"
-#include "runtime/engine/wait.h"
+#include "runtime/engine/request.h"
 #include "runtime/transport/transport.h"
 #include "runtime/wire/record.h"
 
@@ -44,6 +44,7 @@ typedef struct peer {
     unsigned lone_count; /* frames sent since the poll `lone_poll`, the latest at `lone_time` */
     uint64_t lone_poll, lone_time;
     size_t unanswered;
+    struct ask *ask;
     list_t open_link, expected_link;
 
     list_t lanes[LANE_COUNT];
@@ -88,6 +89,9 @@ typedef struct {
 } peers_t;
 
 extern peers_t peers;
+
+/* A request that waits for the peer that owns it. */
+extern const request_kind_t peer_request;
 
 void peers_start(void);
 void peers_stop(void);

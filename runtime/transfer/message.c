@@ -2,28 +2,15 @@
 
 #include "runtime/base/pointer.h"
 #include "runtime/engine/request.h"
-#include "runtime/segment/region.h"
 #include "runtime/settings/settings.h"
 #include "runtime/stream/flush.h"
 #include "runtime/transfer/audit.h"
+#include "runtime/transfer/express.h"
+#include "runtime/transfer/head.h"
 
 /* From this size a get is answered from the target's memory, with no copy there. */
 #define STREAM_BYTES (64 * KIB)
 #define HUGE_BYTES (64 * MIB)
-
-static void describe_transfer(void *owner, text_t *text)
-{
-    text_add(text, "rank %d", ((const peer_t *)owner)->rank);
-}
-
-static answer_t answer_for(const transfer_t *transfer, bool deferred)
-{
-    if (transfer->kind == YD_XFER_CALL)
-        return ANSWER_REPLY;
-    if (transfer->result)
-        return ANSWER_DATA;
-    return transfer->flags & YD_REMOTE && !deferred ? ANSWER_STATUS : ANSWER_NONE;
-}
 
 static bool is_unordered(const transfer_t *transfer)
 {
@@ -33,42 +20,11 @@ static bool is_unordered(const transfer_t *transfer)
 
 static record_kind_t record_kind(const transfer_t *transfer)
 {
-    static const record_kind_t kinds[] = {
-        [YD_XFER_PUT] = RECORD_PUT,       [YD_XFER_GET] = RECORD_GET,
-        [YD_XFER_ACC] = RECORD_ACC,       [YD_XFER_GET_ACC] = RECORD_GET_ACC,
-        [YD_XFER_ATOMIC] = RECORD_ATOMIC, [YD_XFER_CAS] = RECORD_CAS,
-        [YD_XFER_SEND] = RECORD_SEND,     [YD_XFER_CALL] = RECORD_CALL};
-
     /* A stream's notice would come before the target had been read. */
     if (transfer->kind == YD_XFER_GET && transfer->total >= STREAM_BYTES &&
         !transfer->remote_layout && !(transfer->flags & YD_NOTIFY))
         return RECORD_GET_STREAM;
-    return kinds[transfer->kind];
-}
-
-static void write_head(record_t *head, const transfer_t *transfer, record_kind_t kind)
-{
-    const operation_t *operation = transfer->operation;
-
-    head->header.kind = (uint8_t)kind;
-    head->subject = transfer->method ? transfer->method : transfer->remote.bits;
-    head->tag = transfer->tag;
-    if (transfer->flags & YD_NOTIFY)
-        head->header.flags |= RECORD_HAS_TAG;
-    if (transfer->flags & YD_AS_ATOMICS)
-        head->header.flags |= RECORD_AS_ATOMICS;
-    if (kind == RECORD_CALL && transfer->flags & YD_REMOTE)
-        head->header.flags |= RECORD_REPLY_LAST;
-    if (kind == RECORD_CALL || kind == RECORD_NOTICE) {
-        head->header.flags |= RECORD_HAS_EXTRA;
-        head->extra = kind == RECORD_CALL ? transfer->reply_room : transfer->total;
-    } else if (operation && operation->fn) {
-        head->header.flags |= RECORD_HAS_EXTRA;
-        head->extra = operation->identity;
-    } else if (operation) {
-        head->header.type = (uint8_t)operation->type;
-        head->header.op = (uint8_t)operation->op;
-    }
+    return head_kind(transfer);
 }
 
 static bool is_relieved(void *subject)
@@ -82,8 +38,6 @@ static void describe_congestion(void *subject, text_t *text)
     text_add(text, "rank %d to run its polled methods", ((const peer_t *)subject)->rank);
 }
 
-static const request_kind_t transfer_request = {.describe = describe_transfer};
-
 /* A size that is far too large must be refused before the source is read past its end, and before
  * gigabytes are sent in vain. Beside such a transfer, a round trip costs nothing. */
 static yd_status_t check_far_end(const transfer_t *transfer, peer_t *peer)
@@ -93,7 +47,7 @@ static yd_status_t check_far_end(const transfer_t *transfer, peer_t *peer)
     request_t local, *request = request_begin(&local, NULL, transfer->call);
     char byte;
 
-    request_attach(request, &transfer_request, peer);
+    request_attach(request, &peer_request, peer);
     errand_start(peer, &(order_t){.head = {.header.kind = RECORD_GET,
                                            .subject = transfer->remote.bits + high - 1},
                                   .total = 1,
@@ -110,11 +64,11 @@ static yd_status_t check_far_end(const transfer_t *transfer, peer_t *peer)
     return status;
 }
 
-/* Only a detour sends a transfer within reach by message, and that may have ended since. */
+/* The detour that sent it here may have ended since. */
 static bool was_diverted(const transfer_t *transfer, const peer_t *peer, const order_t *order)
 {
-    return peer->index >= 0 && order->head.header.kind <= RECORD_CAS && !settings.check &&
-           (!segment_has_regions(ptr_segment(transfer->remote)) || peer->rank == job.rank);
+    return head_is_within_reach(transfer, peer) && order->head.header.kind != RECORD_NOTICE &&
+           !settings.check;
 }
 
 static yd_status_t run(const transfer_t *transfer, int rank, order_t *order, yd_req_t *req)
@@ -140,7 +94,7 @@ static yd_status_t run(const transfer_t *transfer, int rank, order_t *order, yd_
     request_t *request = deferred ? NULL : request_begin(&local, req, transfer->call);
 
     if (request) {
-        request_attach(request, &transfer_request, peer);
+        request_attach(request, &peer_request, peer);
         order->done = request_complete;
         order->owner = request;
     }
@@ -152,22 +106,15 @@ static yd_status_t run(const transfer_t *transfer, int rank, order_t *order, yd_
     return request ? request_conclude(request, req) : YD_OK;
 }
 
-static yd_status_t run_locked(const transfer_t *transfer, int rank, order_t *order, yd_req_t *req)
-{
-    engine_lock();
-    yd_status_t status = run(transfer, rank, order, req);
-    engine_unlock();
-    return status;
-}
-
-yd_status_t message_start(const transfer_t *transfer, int rank, yd_req_t *req)
+__attribute__((noinline)) static yd_status_t start_errand(const transfer_t *transfer, int rank,
+                                                          yd_req_t *req)
 {
     bool deferred = !req && transfer->flags & YD_DEFER;
     char operands[2 * ELEMENT_MAX_BYTES];
     order_t order;
 
     memset(&order.head, 0, sizeof order.head);
-    write_head(&order.head, transfer, record_kind(transfer));
+    head_write(&order.head, transfer, record_kind(transfer));
     order.total = transfer->total;
     order.element = transfer->operation ? transfer->operation->element : 1;
     order.remote_layout = transfer->remote_layout;
@@ -177,12 +124,10 @@ yd_status_t message_start(const transfer_t *transfer, int rank, yd_req_t *req)
     order.scale = transfer->scale;
     order.result = transfer->result;
     order.reply_bytes = transfer->reply_bytes;
-    order.answer = answer_for(transfer, deferred);
+    order.answer = head_answer(transfer, req);
     order.copy_source = transfer->kind == YD_XFER_ATOMIC || transfer->kind == YD_XFER_CAS;
     order.done = NULL;
     order.owner = NULL;
-    if (order.copy_source && order.answer == ANSWER_DATA)
-        order.head.header.flags |= RECORD_FETCH;
     if (transfer->kind == YD_XFER_CAS) {
         memcpy(operands, transfer->source, order.total);
         memcpy(operands + order.total, transfer->expected, order.total);
@@ -193,29 +138,44 @@ yd_status_t message_start(const transfer_t *transfer, int rank, yd_req_t *req)
     if (UNLIKELY(settings.check) && order.answer == ANSWER_NONE && !transfer->method && !deferred &&
         !engine_in_method)
         order.answer = ANSWER_STATUS;
-    return run_locked(transfer, rank, &order, req);
+    return run(transfer, rank, &order, req);
+}
+
+yd_status_t message_start(const transfer_t *transfer, int rank, yd_req_t *req)
+{
+    yd_status_t status;
+
+    engine_lock();
+    if (UNLIKELY(settings.check) || !express_transfer(transfer, rank, req, &status))
+        status = start_errand(transfer, rank, req);
+    engine_unlock();
+    return status;
+}
+
+static yd_status_t start_notice(const transfer_t *transfer, int rank, yd_req_t *req)
+{
+    order_t order = {0};
+
+    head_write(&order.head, transfer, RECORD_NOTICE);
+    /* A method that made the transfer directly mustn't fail now for want of an answer. */
+    if (transfer->flags & YD_REMOTE && (req || !(transfer->flags & YD_DEFER || engine_in_method)))
+        order.answer = ANSWER_STATUS;
+    return run(transfer, rank, &order, req);
 }
 
 yd_status_t message_notify(const transfer_t *transfer, yd_req_t *req)
 {
     int rank = ptr_rank(transfer->remote);
-    bool posted = false;
+    yd_status_t status = YD_OK;
 
     engine_lock();
     peer_t *peer = peer_get(rank);
-    if (peer->index >= 0 && errand_lane_is_clear(peer) &&
-        (!(transfer->flags & YD_REMOTE) || outbox_in_flight(peer) == 0)) {
-        message_post_notice(peer, transfer->remote, transfer->total, transfer->tag);
-        posted = true;
-    }
-    engine_unlock();
-    if (posted)
-        return YD_OK;
-    order_t order = {0};
 
-    write_head(&order.head, transfer, RECORD_NOTICE);
-    /* A method that made the transfer directly mustn't fail now for want of an answer. */
-    if (transfer->flags & YD_REMOTE && (req || !(transfer->flags & YD_DEFER || engine_in_method)))
-        order.answer = ANSWER_STATUS;
-    return run_locked(transfer, rank, &order, req);
+    if (peer->index >= 0 && errand_lane_is_clear(peer) &&
+        (!(transfer->flags & YD_REMOTE) || outbox_in_flight(peer) == 0))
+        express_notice(peer, transfer->remote, transfer->total, transfer->tag);
+    else
+        status = start_notice(transfer, rank, req);
+    engine_unlock();
+    return status;
 }

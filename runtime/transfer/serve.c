@@ -133,8 +133,12 @@ static served_t serve_get(peer_t *peer, const record_t *record)
     }
     char *to = answer_begin_data(peer, record);
 
-    cursor_init(&from, &shape.layout, address, shape.position);
-    cursor_pack(to, &from, record->length);
+    if (record->header.flags & RECORD_HAS_SHAPE) {
+        cursor_init(&from, &shape.layout, address, shape.position);
+        cursor_pack(to, &from, record->length);
+    } else {
+        copy_small(to, address + record->position, record->length);
+    }
     answer_end_data(peer, to + record->length);
     notify(peer, record, record->total);
     return SERVED;
@@ -151,6 +155,12 @@ static void accumulate(peer_t *peer, const record_t *record, const operation_t *
     cursor_t to, from, old;
     layout_t packed;
 
+    if (!answer && record->length == record->total && operation->op != YD_NO_OP &&
+        !(record->header.flags & RECORD_HAS_SHAPE)) {
+        apply_accumulate_rows(&how, address, 0, data, 0, record->length, 1);
+        answer_done(peer, record);
+        return;
+    }
     layout_contiguous(&packed, record->length);
     cursor_init(&to, &shape.layout, address, shape.position);
     cursor_init(&from, &packed, data, 0);

@@ -32,18 +32,10 @@ extern THREAD_LOCAL unsigned transfer_unordered_depth;
 yd_status_t transfer_start(const transfer_t *transfer, yd_req_t *req);
 yd_status_t transfer_start_method(const transfer_t *transfer, yd_req_t *req);
 
-/* Short cuts for small transfers with valid arguments that need no answer. Each does nothing, and
- * says false, if the transfer needs the general path. */
-bool transfer_try_put(yd_ptr_t dst, const void *src, size_t bytes);
-bool transfer_try_put_notify(yd_ptr_t dst, const void *src, size_t bytes, uint64_t tag);
-
 /* The address of memory within reach, or NULL where a message must be used. */
 yd_status_t transfer_route(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **address);
 
 #define TRANSFER_NO_OPERATION(name)                                                                \
     "rank %d has no operation \"" name "\" with this element size. Register it there first."
-
-/* The largest data of a short cut. */
-enum { TRANSFER_SMALL_BYTES = 2048 };
 
 #endif

@@ -1,45 +1,15 @@
-/* One ring for each ordered pair of neighbours that talk, so that a sender needs no atomic
- * instruction and its death blocks nobody. */
+#include "runtime/transport/ring.h"
+
 #include "runtime/engine/thread.h"
-#include "runtime/transport/transport.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { SLOTS = 512, LINE = 64, SLOT_DATA = LINE - 8, BULK_BYTES = 128 * 1024 };
 #define RETRY_INTERVAL (250 * MICROSECOND)
-
-/* A frame takes one slot, and lies in it if it fits, or else next in `bulk`. The sender releases
- * `sequence` last; the receiver releases the two counts after it has served the frame. */
-typedef struct {
-    struct {
-        alignas(LINE) _Atomic uint32_t sequence; /* the frame's number, from 1 */
-        uint32_t bytes;
-        char data[SLOT_DATA];
-    } slots[SLOTS];
-    alignas(CACHE_PAIR) _Atomic uint32_t slots_freed;
-    _Atomic uint32_t bulk_freed;
-    alignas(CACHE_PAIR) char bulk[BULK_BYTES];
-} ring_t;
 
 _Static_assert(sizeof(ring_t) <= NODE_LINK_BYTES, "a ring fits in a link");
 
-/* Either end's view. The counts only grow, and wrap. */
-typedef struct {
-    ring_t *ring;
-    int index;
-    uint32_t slots, bulk;
-} end_t;
-
-typedef struct {
-    end_t end;
-    uint32_t slots_freed, bulk_freed; /* as last read */
-    list_t backlog;                   /* frames that found the ring full */
-    list_t blocked_link;
-} sender_t;
-
 static const transport_client_t *client;
-static end_t *receivers;
+static ring_end_t *receivers;
 static unsigned receiver_count, callers_seen;
 static uint64_t known_callers[NODE_MAX_RANKS / 64];
 static list_t blocked = LIST_INIT(blocked);
@@ -47,24 +17,25 @@ static list_t blocked = LIST_INIT(blocked);
 /* Where a frame starts in the bulk area. None wraps around. */
 static uint32_t bulk_start(uint32_t position, size_t bytes)
 {
-    uint32_t left = BULK_BYTES - position % BULK_BYTES;
+    uint32_t left = RING_BULK_BYTES - position % RING_BULK_BYTES;
     return bytes > left ? position + left : position;
 }
 
 /* An empty area takes any frame, though it and the gap that it skips may exceed the area. */
-static bool has_room(const sender_t *sender, uint32_t bulk_end)
+static bool has_room(const ring_sender_t *sender, uint32_t bulk_end)
 {
-    return sender->end.slots - sender->slots_freed < SLOTS &&
-           (bulk_end - sender->bulk_freed <= BULK_BYTES || sender->bulk_freed == sender->end.bulk);
+    return sender->end.slots - sender->slots_freed < RING_SLOTS &&
+           (bulk_end - sender->bulk_freed <= RING_BULK_BYTES ||
+            sender->bulk_freed == sender->end.bulk);
 }
 
-static bool write_frame(sender_t *sender, const frame_t *frame)
+ALWAYS_INLINE bool write_frame(ring_sender_t *sender, const frame_t *frame)
 {
-    end_t *end = &sender->end;
+    ring_end_t *end = &sender->end;
     ring_t *ring = end->ring;
-    bool small = frame->used <= SLOT_DATA;
+    bool small = frame->used <= RING_SLOT_BYTES;
     uint32_t start = bulk_start(end->bulk, frame->used);
-    uint32_t bulk_end = small ? end->bulk : start + (uint32_t)round_up(frame->used, LINE);
+    uint32_t bulk_end = small ? end->bulk : start + (uint32_t)round_up(frame->used, RING_LINE);
 
     if (!has_room(sender, bulk_end)) {
         sender->slots_freed = atomic_load_explicit(&ring->slots_freed, memory_order_acquire);
@@ -72,22 +43,21 @@ static bool write_frame(sender_t *sender, const frame_t *frame)
         if (!has_room(sender, bulk_end))
             return false;
     }
-    unsigned at = end->slots++ % SLOTS;
+    ring_slot_t *slot = ring_next_slot(end);
 
     /* Every frame has room for a whole slot's data, and a copy of a fixed size is quicker. */
     if (small)
-        memcpy(ring->slots[at].data, frame->data, SLOT_DATA);
+        memcpy(slot->data, frame->data, RING_SLOT_BYTES);
     else
-        memcpy(ring->bulk + start % BULK_BYTES, frame->data, frame->used);
-    ring->slots[at].bytes = (uint32_t)frame->used;
-    atomic_store_explicit(&ring->slots[at].sequence, end->slots, memory_order_release);
+        memcpy(ring->bulk + start % RING_BULK_BYTES, frame->data, frame->used);
+    ring_publish(sender, slot, frame->used);
     end->bulk = bulk_end;
     return true;
 }
 
 static bool send_frame(void *link, frame_t *frame)
 {
-    sender_t *sender = link;
+    ring_sender_t *sender = link;
     bool written = list_is_empty(&sender->backlog) && write_frame(sender, frame);
     bool urgent = frame->urgent || !written;
 
@@ -98,12 +68,11 @@ static bool send_frame(void *link, frame_t *frame)
         list_add_once(&blocked, &sender->blocked_link);
         thread_hand_over();
     }
-    bell_fence();
-    bell_ring(sender->end.index, urgent);
+    ring_alert(sender, urgent);
     return written;
 }
 
-static bool drain_backlog(sender_t *sender)
+COLD static bool drain_backlog(ring_sender_t *sender)
 {
     bool advanced = false;
 
@@ -118,8 +87,7 @@ static bool drain_backlog(sender_t *sender)
     }
     if (list_is_empty(&sender->backlog))
         list_remove(&sender->blocked_link);
-    bell_fence();
-    bell_ring(sender->end.index, true);
+    ring_alert(sender, true);
     return advanced;
 }
 
@@ -132,9 +100,9 @@ static yd_status_t connect_ring(int rank, void **link)
 
     if (status != YD_OK)
         return status;
-    sender_t *sender = must_calloc(1, sizeof *sender);
+    ring_sender_t *sender = must_calloc(1, sizeof *sender);
 
-    sender->end = (end_t){.ring = ring, .index = index};
+    sender->end = (ring_end_t){.ring = ring, .index = index};
     list_init(&sender->backlog);
     list_init(&sender->blocked_link);
     atomic_fetch_or(&part->callers[node.index / 64], (uint64_t)1 << node.index % 64);
@@ -145,7 +113,7 @@ static yd_status_t connect_ring(int rank, void **link)
 
 static void disconnect_ring(void *link)
 {
-    sender_t *sender = link;
+    ring_sender_t *sender = link;
 
     for (list_t *unsent; (unsent = list_pop(&sender->backlog));)
         client->sent(CONTAINER_OF(unsent, frame_t, link));
@@ -154,7 +122,7 @@ static void disconnect_ring(void *link)
     free(sender);
 }
 
-static void accept_callers(void)
+COLD static void accept_callers(void)
 {
     node_rank_t *part = node_own_part();
 
@@ -169,7 +137,7 @@ static void accept_callers(void)
             error_fatal("%s", error_detail());
         known_callers[index / 64] |= bit;
         receivers = must_realloc(receivers, (receiver_count + 1) * sizeof *receivers);
-        receivers[receiver_count++] = (end_t){.ring = ring, .index = index};
+        receivers[receiver_count++] = (ring_end_t){.ring = ring, .index = index};
     }
 }
 
@@ -179,29 +147,40 @@ static bool has_new_callers(void)
            callers_seen;
 }
 
-static bool has_frame(const end_t *end)
+static bool has_frame(const ring_end_t *end)
 {
-    return atomic_load_explicit(&end->ring->slots[end->slots % SLOTS].sequence,
-                                memory_order_acquire) == end->slots + 1;
+    return atomic_load_explicit(&ring_next_slot(end)->sequence, memory_order_acquire) ==
+           end->slots + 1;
 }
 
-static void read_frame(end_t *end)
+static void read_bulk(ring_end_t *end, size_t bytes)
 {
-    ring_t *ring = end->ring;
-    unsigned at = end->slots++ % SLOTS;
-    arrival_t arrival = {.source = node.ranks[end->index],
-                         .data = ring->slots[at].data,
-                         .bytes = min_size(ring->slots[at].bytes, BULK_BYTES)};
+    uint32_t start = bulk_start(end->bulk, bytes);
 
-    if (arrival.bytes > SLOT_DATA) {
-        uint32_t start = bulk_start(end->bulk, arrival.bytes);
+    end->slots++;
+    end->bulk = start + (uint32_t)round_up(bytes, RING_LINE);
+    client->arrived(&(arrival_t){.source = node.ranks[end->index],
+                                 .data = end->ring->bulk + start % RING_BULK_BYTES,
+                                 .bytes = bytes});
+    atomic_store_explicit(&end->ring->bulk_freed, end->bulk, memory_order_release);
+    atomic_store_explicit(&end->ring->slots_freed, end->slots, memory_order_release);
+}
 
-        arrival.data = ring->bulk + start % BULK_BYTES;
-        end->bulk = start + (uint32_t)round_up(arrival.bytes, LINE);
+/* A small frame leaves its slot first, so that a method in it can run at once. */
+__attribute__((noinline)) static void read_frame(ring_end_t *end)
+{
+    const ring_slot_t *slot = ring_next_slot(end);
+    size_t bytes = slot->bytes;
+    alignas(8) char data[RING_SLOT_BYTES];
+
+    if (bytes > RING_SLOT_BYTES) {
+        read_bulk(end, min_size(bytes, RING_BULK_BYTES));
+        return;
     }
-    client->arrived(&arrival);
-    atomic_store_explicit(&ring->bulk_freed, end->bulk, memory_order_release);
-    atomic_store_explicit(&ring->slots_freed, end->slots, memory_order_release);
+    memcpy(data, slot->data, RING_SLOT_BYTES);
+    atomic_store_explicit(&end->ring->slots_freed, ++end->slots, memory_order_release);
+    client->arrived(&(arrival_t){
+        .source = node.ranks[end->index], .detached = true, .data = data, .bytes = bytes});
 }
 
 /* It takes all that was in each ring when it began, which flushes and the bell rely on. */
@@ -212,13 +191,13 @@ static bool poll_rings(void)
     if (UNLIKELY(has_new_callers()))
         accept_callers();
     for (unsigned i = 0; i < receiver_count; i++) {
-        for (int frames = 0; frames < SLOTS && has_frame(&receivers[i]); frames++) {
+        for (int frames = 0; frames < RING_SLOTS && has_frame(&receivers[i]); frames++) {
             read_frame(&receivers[i]);
             advanced = true;
         }
     }
     LIST_FOR_EACH (link, &blocked)
-        advanced |= drain_backlog(CONTAINER_OF(link, sender_t, blocked_link));
+        advanced |= drain_backlog(CONTAINER_OF(link, ring_sender_t, blocked_link));
     return advanced;
 }
 

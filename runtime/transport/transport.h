@@ -23,6 +23,7 @@ typedef struct frame {
 /* A frame as it arrives. The memory lasts for the call only. */
 typedef struct {
     int source;
+    bool detached; /* the transport is done with it, so the engine's lock may be dropped */
     const char *data;
     size_t bytes;
     const char *payload;
@@ -54,11 +55,6 @@ typedef struct {
     /* Drops what is unsent. */
     void (*disconnect)(void *link);
 } transport_t;
-
-/* Rings in the node's shared memory. */
-extern const transport_t ring_transport;
-void ring_start(const transport_client_t *given);
-void ring_stop(void);
 
 /* UCX's active messages. ucx_start gives the address that peers look up under UCX_ADDRESS_KEY. */
 #define UCX_ADDRESS_KEY "yonder.ucx"

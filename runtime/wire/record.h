@@ -36,8 +36,9 @@ typedef enum {
     /* The subject is the token of the record answered, or 0 for an error that nobody waits for.
      * type: the status; data: the result, or the error's text. */
     RECORD_ANSWER,
-    RECORD_MAIL,  /* a collective's data; the subject is its key */
-    RECORD_DEATH, /* the subject is a rank */
+    RECORD_MAIL,   /* a collective's data; the subject is its key */
+    RECORD_BALLOT, /* the subject is a team's identity; op: the round */
+    RECORD_DEATH,  /* the subject is a rank */
     RECORD_PARTING,
     RECORD_INQUIRY, /* type: the topic */
     RECORD_KINDS
@@ -69,7 +70,7 @@ typedef struct {
      * RECORD_HAS_PART its data is the whole stream. */
     uint64_t total, position, length;
     uint64_t shape_bytes;
-    const char *shape;
+    const char *shape; /* with RECORD_HAS_SHAPE only */
     const char *data;
 } record_t;
 
@@ -87,7 +88,7 @@ static inline char *record_write_word(char *to, uint64_t word)
 }
 
 /* Writes all but the data, and gives where that goes. */
-static inline char *record_write(char *to, const record_t *record)
+ALWAYS_INLINE char *record_write(char *to, const record_t *record)
 {
     unsigned flags = record->header.flags;
 
@@ -112,8 +113,48 @@ static inline char *record_write(char *to, const record_t *record)
     return to;
 }
 
+static inline const char *record_read_word(const char *from, uint64_t *word)
+{
+    memcpy(word, from, sizeof *word);
+    return from + sizeof *word;
+}
+
+/* The fields from RECORD_HAS_PART on. Gives where the data lies, or NULL if they are malformed. */
+const char *record_read_rest(record_t *record, const char *at, const char *end);
+
 /* Reads the record at `from` and gives its size, or 0 unless it is well formed and lies within
  * `room`. For RECORD_OUTSIDE, `data` is NULL. */
-size_t record_read(record_t *record, const char *from, size_t room);
+ALWAYS_INLINE size_t record_read(record_t *record, const char *from, size_t room)
+{
+    const char *at = from + RECORD_MIN_BYTES;
+    record_header_t header;
+
+    if (UNLIKELY(room < RECORD_MIN_BYTES))
+        return 0;
+    memcpy(&header, from, sizeof header);
+    record->header = header;
+    record_read_word(from + sizeof header, &record->subject);
+    record->token = record->tag = record->extra = record->position = record->shape_bytes = 0;
+    record->total = record->length = header.bytes;
+    if (header.flags) {
+        /* A digit for each combination of the first three flags: how many words they add. */
+        if (room < RECORD_MIN_BYTES + 8 * (0x32212110U >> 4 * (header.flags & 7) & 3))
+            return 0;
+        if (header.flags & RECORD_HAS_TOKEN)
+            at = record_read_word(at, &record->token);
+        if (header.flags & RECORD_HAS_TAG)
+            at = record_read_word(at, &record->tag);
+        if (header.flags & RECORD_HAS_EXTRA)
+            at = record_read_word(at, &record->extra);
+        if (header.flags & (RECORD_HAS_PART | RECORD_HAS_SHAPE) &&
+            !(at = record_read_rest(record, at, from + room)))
+            return 0;
+    }
+    bool outside = header.flags & RECORD_OUTSIDE;
+    size_t size = (size_t)(at - from) + (outside ? 0 : round_up(header.bytes, 8));
+
+    record->data = outside ? NULL : at;
+    return size <= room && header.kind < RECORD_KINDS ? size : 0;
+}
 
 #endif
