@@ -71,11 +71,12 @@ static size_t part_bytes(const errand_t *errand, bool outside)
 {
     const transport_t *transport = errand->peer->transport;
     size_t left = errand->total - errand->emitted, most = transport->chunk_bytes;
+    unsigned kind = errand->head.header.kind;
 
-    if (errand->head.header.kind == RECORD_GET_STREAM)
+    if (kind == RECORD_GET_STREAM)
         return left;
     /* An accumulate can't land in place, so its parts are small enough to stay in the cache. */
-    if (outside && errand->element == 1 && errand->head.header.kind != RECORD_ACC)
+    if (outside && kind != RECORD_ACC && kind != RECORD_GET_ACC)
         most = transport->payload_max;
     return left <= most ? left : most - most % errand->element;
 }

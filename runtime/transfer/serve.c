@@ -177,7 +177,8 @@ static void accumulate(peer_t *peer, const record_t *record, const operation_t *
 static bool is_sound_accumulate(const peer_t *peer, const record_t *record,
                                 const operation_t *operation)
 {
-    if (!shape_read(&shape, record, operation->element) ||
+    if (record->length > peer->transport->chunk_bytes ||
+        !shape_read(&shape, record, operation->element) ||
         (operation->op != YD_NO_OP && !has_its_data(record)) ||
         (record->header.kind == RECORD_GET_ACC && !can_be_answered(peer, record)))
         return false;

@@ -77,6 +77,7 @@ static void test_long_and_unaligned(const region_t *region)
 {
     run(region, &(case_t){YD_XFER_GET_ACC, YD_COMPLEX_DOUBLE, YD_PROD, true, 0, MOST_ELEMENTS, 3});
     run(region, &(case_t){YD_XFER_ACC, YD_DOUBLE, YD_SUM, true, 0, MOST_ELEMENTS, 5});
+    run(region, &(case_t){YD_XFER_GET_ACC, YD_UINT8, YD_XOR, false, 0, 100000, 1});
     run(region, &(case_t){YD_XFER_GET_ACC, YD_INT64, YD_MAX, false, YD_AS_ATOMICS, 9001, 0});
 }
 
