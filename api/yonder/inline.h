@@ -228,7 +228,6 @@ YD_INLINE yd_status_t yd_inline_wait(yd_req_t *req)
     return YD_LIKELY(req && !*req && yd_abi_v1.ranks) ? YD_OK : yd_wait(req);
 }
 
-#ifndef YD_NO_INLINE
 /* Variadic, so that a compound literal's commas pass through. */
 #ifndef YD_NO_INLINE
 #define yd_ptr_add(...) yd_inline_ptr_add(__VA_ARGS__)
