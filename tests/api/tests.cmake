@@ -18,6 +18,7 @@ foreach(config IN LISTS ALL_CONFIGS)
 endforeach()
 yonder_test(tests/api/model/programs NAME api/model/long ARGS 100 200000 RANKS 2 5 SLOW TIMEOUT 600)
 
+yonder_test(tests/api/model/edges CONFIGS shm tcp ucxshm RANKS 2)
 yonder_test(tests/api/large RANKS 2)
 yonder_test(tests/api/large CONFIGS shm RANKS 1)
 yonder_test(tests/api/large NAME api/huge ARGS huge CONFIGS shm tcp RANKS 2 SERIAL TIMEOUT 300)

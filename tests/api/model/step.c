@@ -76,13 +76,13 @@ static size_t draw_arithmetic(step_t *step, uint64_t *state)
         xfer->type = YD_UINT8;
         return 1;
     }
-    xfer->type = (yd_type_t)random_below(state, TYPES);
+    xfer->type = step->plan.exact ? YD_UINT8 : (yd_type_t)random_below(state, TYPES);
     while (xfer->kind != YD_XFER_CAS) {
         xfer->op = (yd_op_t)random_below(state, OPS);
         if (element_takes(xfer->type, xfer->op))
             break;
     }
-    if (is_accumulate(xfer->kind) && !(xfer->attr.flags & YD_AS_ATOMICS) &&
+    if (is_accumulate(xfer->kind) && !(xfer->attr.flags & YD_AS_ATOMICS) && !step->plan.exact &&
         random_below(state, 8) == 0) {
         xfer->type = YD_UINT32;
         xfer->op = mix_op;
@@ -120,6 +120,8 @@ step_t *step_draw(uint64_t *state, const plan_t *plan)
     size_t element = draw_arithmetic(step, state);
     size_t count = is_atomic(plan->kind) ? 1 : 1 + random_below(state, plan->most_bytes / element);
 
+    if (plan->exact)
+        count = plan->most_bytes;
     step->bytes = count * element;
     for (int side = 0; side < SIDES; side++)
         if (has_side(xfer, side))

@@ -16,6 +16,7 @@ typedef struct {
     yd_attr_t attr;
     size_t most_bytes; /* of the stream; at least WIDEST_ELEMENT */
     size_t room;       /* of the slice; more than SHAPE_SPREAD * most_bytes */
+    bool exact;        /* the stream has just `most_bytes` elements, of one byte each */
     int thread;
 } plan_t;
 
