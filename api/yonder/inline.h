@@ -78,6 +78,23 @@ YD_INLINE void *yd_inline_ptr_local(yd_ptr_t ptr)
     return yd_inline_reach(ptr, 1, &address) ? address : yd_ptr_local(ptr);
 }
 
+/* The C library stores a word twice. A rank that waits for the word, and resets it between the two
+ * stores, would see one put arrive twice. */
+YD_INLINE void yd_inline_copy(void *to, const void *from, size_t bytes)
+{
+    /* Hides the source's size, or the compiler would warn of the arms that aren't taken. */
+    if (!__builtin_constant_p(bytes))
+        __asm__("" : "+r"(from));
+    if (bytes == 8)
+        __builtin_memmove(to, from, 8);
+    else if (bytes == 4)
+        __builtin_memmove(to, from, 4);
+    else if (bytes == 2)
+        __builtin_memmove(to, from, 2);
+    else
+        __builtin_memmove(to, from, bytes);
+}
+
 YD_INLINE yd_status_t yd_inline_put(yd_ptr_t dst, const void *src, size_t bytes,
                                     const yd_attr_t *attr, yd_req_t *req)
 {
@@ -86,7 +103,7 @@ YD_INLINE yd_status_t yd_inline_put(yd_ptr_t dst, const void *src, size_t bytes,
     if (!YD_LIKELY(bytes - 1 < YD_INLINE_MAX_BYTES && src && yd_inline_allows(attr) &&
                    yd_inline_reach(dst, bytes, &address)))
         return yd_put(dst, src, bytes, attr, req);
-    __builtin_memmove(address, src, bytes);
+    yd_inline_copy(address, src, bytes);
     if (attr && attr->flags & YD_REMOTE)
         yd_inline_membar();
     return yd_inline_done(req);

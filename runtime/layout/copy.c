@@ -2,6 +2,7 @@
 #include "runtime/layout/rows.h"
 
 #include <string.h>
+#include <yonder.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -12,16 +13,8 @@ typedef char wide_t __attribute__((vector_size(32), aligned(1), may_alias));
 
 void copy_bytes(void *to, const void *from, size_t bytes)
 {
-    /* The C library stores a word twice. A rank that waits for the word, and resets it between
-     * the two stores, would see one put arrive twice. */
-    if (bytes == 8)
-        memmove(to, from, 8);
-    else if (bytes == 4)
-        memmove(to, from, 4);
-    else if (bytes == 2)
-        memmove(to, from, 2);
-    else if (bytes > 0)
-        memmove(to, from, bytes);
+    if (bytes > 0)
+        yd_inline_copy(to, from, bytes);
 }
 
 /* `unit` is a constant power of two, up to 64. */
