@@ -18,7 +18,7 @@ YD_BEGIN_DECLS
 #define YD_MAX_NAME_BYTES 255
 #define YD_MAX_QUEUED_BYTES ((size_t)1 << 30)
 
-typedef struct yd_call yd_call_t;
+typedef struct yd_invocation yd_call_t;
 
 /** `args` is aligned to 8 bytes. It and `call` are valid until the method returns. */
 typedef void yd_method_fn(yd_call_t *call, const void *args, size_t bytes, void *user);

@@ -13,7 +13,7 @@
 #else
 #define YD_BEGIN_DECLS
 #define YD_END_DECLS
-#define YD_NORETURN _Noreturn
+#define YD_NORETURN __attribute__((__noreturn__))
 #endif
 
 typedef enum {
