@@ -11,6 +11,8 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static pthread_mutex_t life = PTHREAD_MUTEX_INITIALIZER;
 static size_t users; /* guarded by `life` */
@@ -86,6 +88,22 @@ static yd_status_t leave(bool resign)
 
 yd_status_t yd_finalize(void) { return error_finish(__func__, leave(false)); }
 yd_status_t yd_resign(void) { return error_finish(__func__, leave(true)); }
+
+void yd_exit(int status)
+{
+    yd_status_t failure = wait_check_allowed();
+
+    if (failure == YD_OK) {
+        fflush(NULL);
+        pthread_mutex_lock(&life);
+        if (!job_is_running())
+            _exit(status);
+        failure = runtime_exit(status);
+    }
+    error_report(__func__, failure, true);
+    fprintf(stderr, "%s\n", error_last());
+    error_end_job(EXIT_FAILURE);
+}
 
 void yd_abort(int status, const char *message)
 {

@@ -43,6 +43,13 @@ yd_status_t yd_init_hosted(const yd_host_t *host);
  */
 yd_status_t yd_finalize(void);
 
+/**
+ * Flushes the streams, leaves the job as the last yd_finalize does, and ends the process with
+ * `status`, running no exit handlers. Unlike yd_finalize it releases nothing, so other threads may
+ * still be using Yonder and its memory. Any error ends the job. Not inside a method.
+ */
+YD_NORETURN void yd_exit(int status);
+
 /** Prints `message`, unless it is NULL, and ends the whole job with `status`, which may be 0. */
 YD_NORETURN void yd_abort(int status, const char *message);
 

@@ -24,6 +24,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const upper_layers_t *layers;
 static bool messaging; /* guarded by the engine's lock */
@@ -49,12 +50,8 @@ static void start_messaging(void)
     engine_unlock();
 }
 
-/* Says whether the program left something behind, and what, in the detail text. */
-static bool stop_messaging(void)
+static void disconnect_all(void)
 {
-    const char *call = NULL;
-    yd_notice_t oldest;
-
     LIST_FOR_EACH (link, &peers.all) {
         peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
 
@@ -64,6 +61,15 @@ static bool stop_messaging(void)
         peer->dead = peer->garbled = true;
     }
     ucx_stop();
+}
+
+/* Says whether the program left something behind, and what, in the detail text. */
+static bool stop_messaging(void)
+{
+    const char *call = NULL;
+    yd_notice_t oldest;
+
+    disconnect_all();
     ring_stop();
     audit_stop();
     size_t requests = request_stop(&call), notices = notice_stop(&oldest);
@@ -218,32 +224,43 @@ static bool meet(team_t *world)
     return status == YD_OK;
 }
 
-static yd_status_t leave(const char *call, bool resign)
+static yd_status_t flush_to_the_living(const char *call)
 {
-    engine_lock();
-    team_t *world = handle_find(&teams, TEAM_WORLD);
     yd_status_t status = flush_now(YD_ANY_RANK, call);
 
     /* What a death has cost no longer matters. */
     while (status == YD_ERR_PEER)
         status = flush_now(YD_ANY_RANK, call);
+    return status;
+}
+
+static void part(const char *call)
+{
+    team_t *world = handle_find(&teams, TEAM_WORLD);
+    bool met = meet(world);
+
+    /* The last to arrive hasn't had to wait, and so has polled methods still to run. */
+    wait_test();
+    if (met && settings.stats)
+        summary_print(world);
+    death_part(met, call);
+}
+
+static yd_status_t leave(const char *call, bool resign)
+{
+    engine_lock();
+    yd_status_t status = flush_to_the_living(call);
+
     if (status != YD_OK && error_is_fatal()) {
         engine_unlock();
         return status;
     }
     char *detail = must_strdup(error_detail());
 
-    if (resign) {
+    if (resign)
         death_resign(call);
-    } else {
-        bool met = meet(world);
-
-        /* The last to arrive hasn't had to wait, and so has polled methods still to run. */
-        wait_test();
-        if (met && settings.stats)
-            summary_print(world);
-        death_part(met, call);
-    }
+    else
+        part(call);
     engine_unlock();
     error_describe("%s", detail);
     free(detail);
@@ -252,3 +269,19 @@ static yd_status_t leave(const char *call, bool resign)
 
 yd_status_t runtime_finalize(void) { return leave("yd_finalize", false); }
 yd_status_t runtime_resign(void) { return leave("yd_resign", true); }
+
+yd_status_t runtime_exit(int exit_status)
+{
+    engine_lock();
+    yd_status_t status = flush_to_the_living("yd_exit");
+
+    if (status != YD_OK) {
+        engine_unlock();
+        return status;
+    }
+    part("yd_exit");
+    /* The lock is kept, so that other threads stop at their next use of the engine. */
+    disconnect_all();
+    boot_stop();
+    _exit(exit_status);
+}

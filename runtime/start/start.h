@@ -20,5 +20,7 @@ yd_status_t runtime_start(const yd_host_t *host, const upper_layers_t *upper);
 yd_status_t runtime_finalize(void);
 /* The same, without waiting for the others. */
 yd_status_t runtime_resign(void);
+/* As runtime_finalize, but it frees nothing, and ends the process. It returns only an error. */
+yd_status_t runtime_exit(int exit_status);
 
 #endif

@@ -33,6 +33,7 @@ yonder_test(tests/api/flood NAME api/flood-long ARGS 100000000 RANKS 5 SLOW TIME
 yonder_test(tests/api/limits NAME api/limit-notices ARGS notices CONFIGS shm tcp RANKS 2 SERIAL SLOW
             TIMEOUT 300)
 yonder_test(tests/api/limits NAME api/limit-queue ARGS queue CONFIGS shm RANKS 2 SERIAL)
+yonder_test(tests/api/exit RANKS 3 STATUS 5 MESSAGE "word of rank 0" "word of rank 2")
 
 yonder_test(tests/api/errors RANKS 2)
 yonder_test(tests/api/errors NAME api/fatal ARGS plain RANKS 5 STATUS 1
