@@ -1,0 +1,181 @@
+#include "bindings/gasnet/am/am.h"
+
+#include "bindings/gasnet/base/poll.h"
+#include "bindings/gasnet/job/segment.h"
+#include "bindings/gasnet/job/team.h"
+#include "bindings/gasnet/rma/implicit.h"
+
+enum {
+    /* A payload up to this size is copied behind the head, and a larger one is gathered. */
+    COPIED_BYTES = 1024,
+    /* A long message carries a payload up to this size itself, which saves a packet or a trip of a
+     * cache line. A put carries a larger one, which saves a copy. */
+    CARRIED_FAR_BYTES = 4096,
+    CARRIED_NEAR_BYTES = 128,
+    /* Clients count on requests to handle the replies, but each poll sends the open batches. */
+    REQUESTS_PER_POLL = 256
+};
+
+typedef struct {
+    header_t header;
+    alignas(gex_AM_Arg_t) char rest[sizeof(gex_AM_Arg_t[gex_AM_MaxArgs() + 1]) +
+                                    sizeof(destination_t) + COPIED_BYTES];
+} message_t;
+
+size_t am_max_payload(gex_Flags_t kind)
+{
+    if (!(kind & GEX_FLAG_AM_LONG))
+        return gex_AM_LUBRequestMedium();
+    return kind & GEX_FLAG_AM_REQUEST ? gex_AM_LUBRequestLong() : gex_AM_LUBReplyLong();
+}
+
+void am_check_lc_opt(const char *call, gex_Flags_t kind, const gex_Event_t *lc_opt)
+{
+    bool request = kind & GEX_FLAG_AM_REQUEST;
+
+    if (lc_opt != GEX_EVENT_NOW && !gexy_wants_event(lc_opt) &&
+        !(request && lc_opt == GEX_EVENT_GROUP))
+        fail(call, "lc_opt is %p. Pass GEX_EVENT_NOW%s or the address of an event.",
+             (const void *)lc_opt, request ? ", GEX_EVENT_GROUP" : "");
+}
+
+static void check_payload(const struct gexy_peer *target, const struct gexy_am *am)
+{
+    gexy_check_flags(am->call, am->flags);
+    am_check_lc_opt(am->call, am->kind, am->lc_opt);
+    if (am->bytes > am_max_payload(am->kind))
+        fail(am->call, "a payload of %zu bytes is larger than the limit of %zu. Split it.",
+             am->bytes, am_max_payload(am->kind));
+    if (am->bytes)
+        check_pointer(am->call, am->payload, "the payload");
+    if (am->bytes && am->kind & GEX_FLAG_AM_LONG)
+        checked_range(am->call, target, (uintptr_t)am->dest, am->bytes);
+}
+
+/* A method follows its thread's earlier transfers, so the message needn't wait for this put. */
+static void put_payload(const struct gexy_peer *target, const struct gexy_am *am)
+{
+    yd_ptr_t dest = checked_range(am->call, target, (uintptr_t)am->dest, am->bytes);
+    bool now = am->lc_opt == GEX_EVENT_NOW || am->kind & GEX_FLAG_AM_REPLY;
+    yd_req_t request = NULL;
+
+    check(am->call, yd_put(dest, am->payload, am->bytes, &complete_here, now ? NULL : &request));
+    if (request && am->lc_opt == GEX_EVENT_GROUP)
+        implicit_add(am->call, IMPLICIT_MESSAGE, request);
+    else if (request)
+        *am->lc_opt = event_of(am->call, request, true);
+}
+
+static yd_status_t send_gathered(int rank, const void *head, size_t head_bytes, const void *payload,
+                                 size_t bytes)
+{
+    const ptrdiff_t offsets[] = {0, (ptrdiff_t)((uintptr_t)payload - (uintptr_t)head)};
+    const size_t sizes[] = {head_bytes, bytes};
+    const yd_layout_t layout = {
+        .kind = YD_LAYOUT_INDEXED, .blocks = 2, .offset = offsets, .bytes = sizes};
+    const yd_xfer_t xfer = {.kind = YD_XFER_SEND,
+                            .attr = complete_here,
+                            .source = head,
+                            .source_layout = &layout,
+                            .rank = rank,
+                            .method = am_method};
+
+    return yd_xfer(&xfer, NULL);
+}
+
+/* @return the size of all that goes before the payload. */
+static size_t write_head(message_t *message, const struct gexy_am *am)
+{
+    unsigned nargs = (unsigned)am->args[0];
+    size_t bytes = am_head_bytes(nargs);
+
+    message->header = (header_t){am->handler, (uint8_t)nargs, (uint8_t)am->kind,
+                                 am->flags & GEX_FLAG_USES_GASNET1 ? AM_LEGACY : 0};
+    memset((char *)message + bytes - sizeof(gex_AM_Arg_t), 0, sizeof(gex_AM_Arg_t));
+    if (nargs)
+        memcpy(message->rest, am->args + 1, nargs * sizeof(gex_AM_Arg_t));
+    if (!(am->kind & GEX_FLAG_AM_LONG))
+        return bytes;
+    const destination_t destination = {(uintptr_t)am->dest, am->bytes};
+    memcpy((char *)message + bytes, &destination, sizeof destination);
+    return bytes + sizeof destination;
+}
+
+void am_send(const struct gexy_peer *target, const struct gexy_am *am, bool immediate)
+{
+    message_t message;
+    size_t carried = am->bytes;
+
+    if (!(am->kind & GEX_FLAG_AM_SHORT))
+        check_payload(target, am);
+    if (gexy_wants_event(am->lc_opt))
+        *am->lc_opt = GEX_EVENT_INVALID;
+    if (am->kind & GEX_FLAG_AM_LONG &&
+        carried > (target->reach ? CARRIED_NEAR_BYTES : CARRIED_FAR_BYTES)) {
+        put_payload(target, am);
+        carried = 0;
+    }
+
+    int rank = (int)target->jobrank;
+    size_t head_bytes = write_head(&message, am);
+    if (immediate && credit_spend(target, head_bytes + carried))
+        message.header.flags |= AM_WANTS_CREDIT;
+    if (carried > COPIED_BYTES) {
+        check(am->call, send_gathered(rank, &message, head_bytes, am->payload, carried));
+        return;
+    }
+    if (carried)
+        memcpy((char *)&message + head_bytes, am->payload, carried);
+    check(am->call, yd_send(rank, am_method, &message, head_bytes + carried, &complete_here, NULL));
+}
+
+const struct gexy_peer *am_request_target(const char *call, gex_TM_t tm, gex_Rank_t rank)
+{
+    static THREAD_LOCAL unsigned requests;
+    const struct gexy_peer *target = checked_member(call, tm, rank);
+
+    check_may_communicate(call);
+    if (++requests % REQUESTS_PER_POLL == 0)
+        poll_once(call);
+    return target;
+}
+
+void am_poll_if_own(const char *call, const struct gexy_peer *target)
+{
+    if (target->jobrank == ((const team_t *)gexy_world)->rank)
+        poll_once(call);
+}
+
+const struct gexy_peer *am_reply_target(const char *call, gex_Token_t token)
+{
+    if (!(checked_token(call, token)->kind & GEX_FLAG_AM_REQUEST))
+        fail(call, "handler %d is handling a reply, and only a request can be answered.",
+             token->entry->gex_index);
+    if (token->replied)
+        fail(call, "handler %d has already replied, and a request gets at most one reply.",
+             token->entry->gex_index);
+    if (context.locks || context.preparing)
+        fail_in_context(call);
+    return token->source;
+}
+
+int gexy_am_request(gex_TM_t tm, gex_Rank_t rank, const struct gexy_am *am)
+{
+    const struct gexy_peer *target = am_request_target(am->call, tm, rank);
+    bool immediate = am->flags & GEX_FLAG_IMMEDIATE;
+
+    if (immediate && !credit_available(target))
+        return GASNET_ERR_NOT_READY;
+    am_send(target, am, immediate);
+    am_poll_if_own(am->call, target);
+    return GASNET_OK;
+}
+
+int gexy_am_reply(gex_Token_t token, const struct gexy_am *am)
+{
+    const struct gexy_peer *target = am_reply_target(am->call, token);
+
+    token->replied = true;
+    am_send(target, am, false);
+    return GASNET_OK;
+}

@@ -1,0 +1,55 @@
+#include "bindings/gasnet/base/poll.h"
+
+#include <sched.h>
+
+enum { SPINS_BEFORE_SLEEP = 1 << 14, CALLS_PER_YIELD = 16 };
+
+/* Short, because a neighbour's put or another thread's store wakes nobody. */
+#define SLEEP_SECONDS 100e-6
+
+static bool crowded;
+static atomic_int wait_mode = GASNET_WAIT_SPIN;
+
+static bool polite(void) { return crowded || wait_mode == GASNET_WAIT_BLOCK; }
+
+void poll_politely(void) { crowded = true; }
+void poll_once(const char *call) { CHECK(call, yd_poll(0)); }
+
+void poll_idle(const char *call, unsigned *rounds)
+{
+    bool spin = !polite() && *rounds < SPINS_BEFORE_SLEEP;
+
+    *rounds += spin;
+    CHECK(call, yd_poll(spin ? 0 : SLEEP_SECONDS));
+}
+
+void yield_if_crowded(void)
+{
+    static THREAD_LOCAL unsigned calls;
+
+    if (polite() && ++calls % CALLS_PER_YIELD == 0)
+        sched_yield();
+}
+
+void gexy_idle(unsigned *rounds)
+{
+    check_may_communicate("GASNET_BLOCKUNTIL");
+    poll_idle("GASNET_BLOCKUNTIL", rounds);
+}
+
+int gasnet_AMPoll(void)
+{
+    check_may_communicate(__func__);
+    poll_once(__func__);
+    yield_if_crowded();
+    return GASNET_OK;
+}
+
+int gasnet_set_waitmode(int mode)
+{
+    if (mode != GASNET_WAIT_SPIN && mode != GASNET_WAIT_BLOCK && mode != GASNET_WAIT_SPINBLOCK)
+        return refuse(GASNET_ERR_BAD_ARG, __func__, "%d is not one of the GASNET_WAIT_ modes.",
+                      mode);
+    wait_mode = mode;
+    return GASNET_OK;
+}

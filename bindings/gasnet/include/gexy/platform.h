@@ -1,0 +1,116 @@
+/* What the machine and the compiler are, and annotations for the compiler, which is GCC or Clang.
+ * Include <gasnet_tools.h>. */
+#ifndef GEXY_PLATFORM_H
+#define GEXY_PLATFORM_H
+
+#define GEXY_INLINE static inline __attribute__((__always_inline__, __unused__))
+#define GEXY_QUOTE(text) #text
+
+/* Clients use these, although they have no prefix. */
+#ifndef _STRINGIFY
+#define _STRINGIFY(macro) GEXY_QUOTE(macro)
+#endif
+#ifndef HAVE_PTHREAD_H
+#define HAVE_PTHREAD_H 1
+#endif
+#ifndef PRIuSZ
+#define PRIuSZ "zu"
+#define PRIdSZ "zd"
+#define PRIxSZ "zx"
+#define PRIdPD "td"
+#endif
+#ifndef SIZEOF_INT
+#define SIZEOF_INT 4
+#endif
+
+#define PLATFORM_OS_LINUX 1
+#define PLATFORM_ARCH_64 1
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define PLATFORM_ARCH_LITTLE_ENDIAN 1
+#else
+#define PLATFORM_ARCH_BIG_ENDIAN 1
+#endif
+#define gasnett_isLittleEndian() (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+
+/* Where the kernel chooses the size of a page, the largest stands for all. */
+#if defined(__x86_64__)
+#define PLATFORM_ARCH_X86_64 1
+#define GASNETT_SYSTEM_TUPLE "x86_64-linux"
+#define GASNETT_PAGESHIFT 12
+#define GASNETT_CACHE_LINE_BYTES 64
+#define gasnett_spinloop_hint() __asm__ __volatile__("pause" ::: "memory")
+#else
+#if defined(__aarch64__)
+#define PLATFORM_ARCH_AARCH64 1
+#define GASNETT_SYSTEM_TUPLE "aarch64-linux"
+#else
+#define GASNETT_SYSTEM_TUPLE "unknown-linux"
+#endif
+#define GASNETT_PAGESHIFT 16
+#define GASNETT_CACHE_LINE_BYTES 128
+#define gasnett_spinloop_hint() __asm__ __volatile__("" ::: "memory")
+#endif
+#define GASNETT_PAGESIZE (1 << GASNETT_PAGESHIFT)
+
+#ifdef __clang__
+#define PLATFORM_COMPILER_CLANG 1
+#define PLATFORM_COMPILER_FAMILYNAME CLANG
+#else
+#define PLATFORM_COMPILER_GNU 1
+#define PLATFORM_COMPILER_FAMILYNAME GNU
+#endif
+#define PLATFORM_COMPILER_VERSION_STR __VERSION__
+
+#ifdef __cplusplus
+#define GASNETT_EXTERNC extern "C"
+#define GASNETT_BEGIN_EXTERNC extern "C" {
+#define GASNETT_END_EXTERNC }
+#else
+#define GASNETT_EXTERNC
+#define GASNETT_BEGIN_EXTERNC
+#define GASNETT_END_EXTERNC
+#endif
+
+#define GASNETT_INLINE(name) GEXY_INLINE
+#define GASNETT_NEVER_INLINE(name, declarator) __attribute__((__noinline__)) declarator
+#define GASNETT_FORMAT_PRINTF(name, format, first, declarator)                                     \
+    __attribute__((__format__(__printf__, format, first))) declarator
+#define GASNETT_FORMAT_PRINTF_FUNCPTR GASNETT_FORMAT_PRINTF
+#define GASNETT_RESTRICT __restrict__
+#define GASNETT_NORETURN __attribute__((__noreturn__))
+#define GASNETT_MALLOC __attribute__((__malloc__))
+#define GASNETT_PURE __attribute__((__pure__))
+#define GASNETT_CONST __attribute__((__const__))
+#define GASNETT_HOT __attribute__((__hot__))
+#define GASNETT_COLD __attribute__((__cold__))
+#define GASNETT_DEPRECATED __attribute__((__deprecated__))
+#define GASNETT_WARN_UNUSED_RESULT __attribute__((__warn_unused_result__))
+#define GASNETT_USED __attribute__((__used__))
+#define GASNETT_FALLTHROUGH __attribute__((__fallthrough__));
+/* The forms that end in P are for compilers that have pragmas in place of attributes. */
+#define GASNETT_NORETURNP(name)
+#define GASNETT_MALLOCP(name)
+#define GASNETT_PUREP(name)
+#define GASNETT_CONSTP(name)
+
+#define GASNETT_PREDICT_TRUE(condition) __builtin_expect(!!(condition), 1)
+#define GASNETT_PREDICT_FALSE(condition) __builtin_expect(!!(condition), 0)
+#define if_pt(condition) if (GASNETT_PREDICT_TRUE(condition))
+#define if_pf(condition) if (GASNETT_PREDICT_FALSE(condition))
+#define gasnett_constant_p __builtin_constant_p
+#define gasnett_unreachable() __builtin_unreachable()
+#define gasnett_assume(condition) ((condition) ? (void)0 : __builtin_unreachable())
+
+#define GASNETT_CURRENT_FUNCTION __func__
+#define GASNETT_IDENT(name, text) GASNETT_USED static const char name[] = text
+
+#define GASNETT_UNUSED_ARGS1(a) ((void)(a))
+#define GASNETT_UNUSED_ARGS2(a, ...) ((void)(a), GASNETT_UNUSED_ARGS1(__VA_ARGS__))
+#define GASNETT_UNUSED_ARGS3(a, ...) ((void)(a), GASNETT_UNUSED_ARGS2(__VA_ARGS__))
+#define GASNETT_UNUSED_ARGS4(a, ...) ((void)(a), GASNETT_UNUSED_ARGS3(__VA_ARGS__))
+#define GASNETT_UNUSED_ARGS5(a, ...) ((void)(a), GASNETT_UNUSED_ARGS4(__VA_ARGS__))
+#define GASNETT_UNUSED_ARGS6(a, ...) ((void)(a), GASNETT_UNUSED_ARGS5(__VA_ARGS__))
+#define GASNETT_UNUSED_ARGS7(a, ...) ((void)(a), GASNETT_UNUSED_ARGS6(__VA_ARGS__))
+#define GASNETT_UNUSED_ARGS8(a, ...) ((void)(a), GASNETT_UNUSED_ARGS7(__VA_ARGS__))
+
+#endif

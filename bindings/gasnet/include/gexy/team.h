@@ -1,0 +1,68 @@
+/* Teams. Include <gasnetex.h>. */
+#ifndef GEXY_TEAM_H
+#define GEXY_TEAM_H
+
+#include <gexy/job.h>
+
+GASNETT_BEGIN_EXTERNC
+
+/* A rank's bound segment, as this process knows it. The calls that bind and publish segments write
+ * it, and GASNet forbids any use of the endpoint meanwhile, so plain accesses suffice. */
+struct gexy_peer {
+    uintptr_t address; /* in the owner's address space */
+    size_t reach;      /* `bytes` if the segment is mapped here, and otherwise 0 */
+    char *mapped;
+    uint64_t global; /* the bits of a yd_ptr_t */
+    size_t bytes;
+    gex_Rank_t jobrank;
+};
+
+/* The head of a team: what the inline paths read. */
+struct gexy_team {
+    const struct gexy_peer **members;
+    gex_Rank_t size;
+};
+
+/* The team of gex_Client_Init. It is empty until then. */
+extern struct gexy_team *const gexy_world;
+
+typedef struct {
+    void *gex_addr;
+    size_t gex_len;
+} gex_Memvec_t;
+
+/* GASNet-1's, which both <gasnet.h> and <gasnet_vis.h> must declare. */
+typedef struct {
+    void *addr;
+    size_t len;
+} gasnet_memvec_t;
+
+typedef struct {
+    gex_Rank_t gex_rank;
+    gex_EP_Index_t gex_ep_index;
+} gex_EP_Location_t;
+
+/** Collectives use no scratch space: what a client gives is only handed back by gex_TM_Destroy. */
+size_t gex_TM_Split(gex_TM_t *new_tm_p, gex_TM_t parent, int color, int key, void *scratch,
+                    size_t scratch_bytes, gex_Flags_t flags);
+size_t gex_TM_Create(gex_TM_t *new_tms, size_t new_count, gex_TM_t parent,
+                     gex_EP_Location_t *members, size_t count, gex_Addr_t *scratch,
+                     size_t scratch_bytes, gex_Flags_t flags);
+int gex_TM_Destroy(gex_TM_t tm, gex_Memvec_t *scratch_p, gex_Flags_t flags);
+gex_TM_t gex_TM_Pair(gex_EP_t local, gex_EP_Index_t remote_index);
+
+gex_Client_t gex_TM_QueryClient(gex_TM_t tm);
+gex_EP_t gex_TM_QueryEP(gex_TM_t tm);
+gex_Flags_t gex_TM_QueryFlags(gex_TM_t tm);
+gex_Rank_t gex_TM_QueryRank(gex_TM_t tm);
+gex_Rank_t gex_TM_QuerySize(gex_TM_t tm);
+void gex_TM_SetCData(gex_TM_t tm, const void *value);
+void *gex_TM_QueryCData(gex_TM_t tm);
+
+gex_Rank_t gex_TM_TranslateRankToJobrank(gex_TM_t tm, gex_Rank_t rank);
+gex_Rank_t gex_TM_TranslateJobrankToRank(gex_TM_t tm, gex_Rank_t jobrank);
+gex_EP_Location_t gex_TM_TranslateRankToEP(gex_TM_t tm, gex_Rank_t rank, gex_Flags_t flags);
+
+GASNETT_END_EXTERNC
+
+#endif

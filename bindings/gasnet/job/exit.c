@@ -1,0 +1,94 @@
+/* Ranks that all call gasnet_exit meet in a barrier, and leave in good order. One that waits in
+ * vain, or can't wait, tells the others to save their output, and then aborts the job. */
+#include "bindings/gasnet/job/exit.h"
+
+#include "bindings/gasnet/base/context.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#define DEFAULT_TIMEOUT_SECONDS 2.0
+#define LAST_WORDS_NANOSECONDS ((uint64_t)200e6)
+
+static yd_team_t exit_team; /* apart, because the client may be in the middle of a collective */
+static yd_method_t quit_method;
+static double timeout_seconds;
+static pid_t process;
+static atomic_bool told_to_quit;
+
+static void linger(uint64_t nanoseconds)
+{
+    for (gasnett_tick_t end = gasnett_ticks_now() + nanoseconds; gasnett_ticks_now() < end;)
+        gasnett_nsleep(nanoseconds / 8);
+}
+
+/* GASNet tells a client that another rank has ended the job by SIGQUIT, if it has a handler. */
+static void on_quit(yd_call_t *call, const void *args, size_t bytes, void *user)
+{
+    struct sigaction action;
+
+    (void)call, (void)args, (void)bytes, (void)user;
+    if (atomic_exchange(&told_to_quit, true) || exiting)
+        return;
+    gasnett_flush_streams();
+    if (sigaction(SIGQUIT, NULL, &action) == 0 && action.sa_handler != SIG_DFL)
+        kill(process, SIGQUIT);
+}
+
+static _Noreturn void end_the_others(int status)
+{
+    if (told_to_quit) {
+        /* The rank that told this one has the job's status, so let it abort first. This may also be
+         * a signal handler that has interrupted Yonder. */
+        linger(10 * LAST_WORDS_NANOSECONDS);
+    } else {
+        for (int rank = 0; rank < yd_size(); rank++)
+            if (rank != yd_rank())
+                (void)TRY(yd_send(rank, quit_method, NULL, 0, NULL, NULL));
+        linger(LAST_WORDS_NANOSECONDS);
+    }
+    yd_abort(status, NULL);
+}
+
+static bool all_are_exiting(void)
+{
+    yd_req_t barrier;
+
+    return !context.token && !told_to_quit && TRY(yd_barrier(exit_team, &barrier)) == YD_OK &&
+           TRY(yd_wait_for(&barrier, timeout_seconds)) == YD_OK;
+}
+
+/* GASNet runs no exit handlers here, and lets the client's other threads go on to the end. */
+void gasnet_exit(int status)
+{
+    static THREAD_LOCAL bool leaving;
+
+    /* From a signal handler that has interrupted this very call. */
+    if (leaving)
+        _exit(status);
+    leaving = true;
+    if (atomic_exchange(&exiting, true))
+        await_the_end();
+    gasnett_flush_streams();
+    if (exit_team && !all_are_exiting())
+        end_the_others(status);
+    yd_exit(status);
+}
+
+static void on_process_exit(int status, void *unused)
+{
+    (void)unused;
+    if (getpid() == process)
+        gasnet_exit(status);
+}
+
+void exit_start(const char *call)
+{
+    timeout_seconds = gasnett_getenv_dbl_withdefault("GASNET_EXITTIMEOUT", DEFAULT_TIMEOUT_SECONDS);
+    if (!(timeout_seconds >= 0))
+        fail(call, "GASNET_EXITTIMEOUT is %g. Give 0 or more seconds.", timeout_seconds);
+    process = getpid();
+    CHECK(call, yd_method_register("gasnet.quit", on_quit, NULL, NULL, &quit_method));
+    CHECK(call, yd_team_split(YD_WORLD, 0, 0, &exit_team));
+    on_exit(on_process_exit, NULL);
+}

@@ -1,0 +1,91 @@
+#include "bindings/gasnet/job/job.h"
+
+struct gexy_client the_client;
+struct gexy_endpoint the_endpoint;
+
+void check_started(const char *call)
+{
+    if (!the_client.name)
+        fail(call, "GASNet isn't running. Call gex_Client_Init or gasnet_init first.");
+}
+
+gex_Client_t checked_client(const char *call, gex_Client_t client)
+{
+    check_started(call);
+    if (client != &the_client)
+        fail(call, "%p is not the client that gex_Client_Init gave.", (void *)client);
+    return client;
+}
+
+gex_EP_t checked_endpoint(const char *call, gex_EP_t ep)
+{
+    check_started(call);
+    if (ep != &the_endpoint)
+        fail(call, "%p is not the endpoint that gex_Client_Init gave.", (void *)ep);
+    return ep;
+}
+
+gex_Flags_t gex_Client_QueryFlags(gex_Client_t client)
+{
+    return checked_client(__func__, client)->flags;
+}
+const char *gex_Client_QueryName(gex_Client_t client)
+{
+    return checked_client(__func__, client)->name;
+}
+void gex_Client_SetCData(gex_Client_t client, const void *value)
+{
+    checked_client(__func__, client)->cdata = value;
+}
+void *gex_Client_QueryCData(gex_Client_t client)
+{
+    return unconst(checked_client(__func__, client)->cdata);
+}
+
+int gex_EP_Create(gex_EP_t *ep_p, gex_Client_t client, gex_EP_Capabilities_t capabilities,
+                  gex_Flags_t flags)
+{
+    (void)ep_p, (void)capabilities, (void)flags;
+    checked_client(__func__, client);
+    return refuse(
+        GASNET_ERR_RESOURCE, __func__,
+        "GASNET_MAXEPS is 1. Use the endpoint of gex_Client_Init, which every thread may share.");
+}
+
+gex_Client_t gex_EP_QueryClient(gex_EP_t ep)
+{
+    checked_endpoint(__func__, ep);
+    return &the_client;
+}
+
+gex_Flags_t gex_EP_QueryFlags(gex_EP_t ep)
+{
+    checked_endpoint(__func__, ep);
+    return the_client.flags;
+}
+
+gex_EP_Index_t gex_EP_QueryIndex(gex_EP_t ep)
+{
+    checked_endpoint(__func__, ep);
+    return 0;
+}
+
+gex_Segment_t gex_EP_QuerySegment(gex_EP_t ep) { return checked_endpoint(__func__, ep)->segment; }
+void gex_EP_SetCData(gex_EP_t ep, const void *value)
+{
+    checked_endpoint(__func__, ep)->cdata = value;
+}
+void *gex_EP_QueryCData(gex_EP_t ep) { return unconst(checked_endpoint(__func__, ep)->cdata); }
+
+int gex_System_QueryProgressThreads(gex_Client_t client, unsigned int *count_p,
+                                    const gex_ProgressThreadInfo_t **info_p, gex_Flags_t flags)
+{
+    if (!count_p || !info_p || flags)
+        return refuse(GASNET_ERR_BAD_ARG, __func__, "it takes two pointers, and no flags.");
+    if (!(checked_client(__func__, client)->flags & GEX_FLAG_DEFER_THREADS))
+        return refuse(GASNET_ERR_RESOURCE, __func__,
+                      "gex_Client_Init had no GEX_FLAG_DEFER_THREADS.");
+    *count_p = 0;
+    *info_p = NULL;
+    return GASNET_OK;
+}

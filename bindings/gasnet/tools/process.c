@@ -1,0 +1,104 @@
+#include "bindings/gasnet/base/fail.h"
+
+#include <execinfo.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#pragma weak gasnett_backtrace_user
+
+static char host_name[HOST_NAME_MAX + 1], program_name[PATH_MAX];
+static pthread_once_t names_once = PTHREAD_ONCE_INIT;
+
+static void read_names(void)
+{
+    gethostname(host_name, sizeof host_name - 1);
+    if (readlink("/proc/self/exe", program_name, sizeof program_name - 1) < 0)
+        program_name[0] = '\0';
+}
+
+const char *gasnett_gethostname(void)
+{
+    pthread_once(&names_once, read_names);
+    return host_name;
+}
+
+const char *gasnett_exe_name(void)
+{
+    pthread_once(&names_once, read_names);
+    return program_name;
+}
+
+int gasnett_cpu_count(void)
+{
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (int)count : 0;
+}
+
+uint64_t gasnett_getPhysMemSz(int failure_is_fatal)
+{
+    long pages = sysconf(_SC_PHYS_PAGES);
+
+    if (pages <= 0 && failure_is_fatal)
+        fail(__func__, "the system doesn't say how much memory it has.");
+    return pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
+int gasnett_set_affinity(int cpu)
+{
+    int count = gasnett_cpu_count();
+    cpu_set_t set;
+
+    if (cpu < 0 || count == 0)
+        return -1;
+    CPU_ZERO(&set);
+    CPU_SET((size_t)(cpu % count), &set);
+    return sched_setaffinity(0, sizeof set, &set);
+}
+
+void gasnett_sched_yield(void) { sched_yield(); }
+
+int gasnett_maximize_rlimits(void)
+{
+    static const int resources[] = {RLIMIT_CPU, RLIMIT_DATA, RLIMIT_RSS, RLIMIT_AS};
+    bool raised = true;
+
+    for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
+        struct rlimit limit;
+        raised &= getrlimit(resources[i], &limit) == 0 &&
+                  setrlimit(resources[i], &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
+    }
+    return raised;
+}
+
+gasnett_sighandlerfn_t gasnett_reghandler(int signal_number, gasnett_sighandlerfn_t handler)
+{
+    gasnett_sighandlerfn_t previous = signal(signal_number, handler);
+
+    if (previous == SIG_ERR)
+        fail(__func__, "signal %d can't be given a handler.", signal_number);
+    return previous;
+}
+
+/* These two go first, because flushing all waits for any thread that is blocked on a stream. */
+void gasnett_flush_streams(void)
+{
+    fflush(stdout);
+    fflush(stderr);
+    fflush(NULL);
+}
+
+void gasnett_killmyprocess(int status) { _exit(status); }
+
+int gasnett_print_backtrace(int fd)
+{
+    const gasnett_backtrace_type_t *user = &gasnett_backtrace_user;
+    const char *wanted = gasnett_getenv("GASNET_BACKTRACE_TYPE");
+    void *frames[128];
+
+    if (user && user->fnp && (!wanted || strcasestr(wanted, user->name)) && user->fnp(fd) == 0)
+        return 0;
+    backtrace_symbols_fd(frames, backtrace(frames, sizeof frames / sizeof *frames), fd);
+    return 0;
+}

@@ -1,0 +1,32 @@
+#!/bin/bash
+# Each public header stands alone, as C and as C++, in each thread model. What is lacking is absent.
+# shellcheck source=tests/harness/script.sh
+source "$TEST_SOURCE_DIR/tests/harness/script.sh"
+
+include=$TEST_SOURCE_DIR/bindings/gasnet/include
+flags=(-I"$include" -I"$TEST_SOURCE_DIR/api" -Wall -Wextra -Wpedantic -Wshadow -Wundef -Werror)
+libraries=(-L"$TEST_BUILD_DIR/.libs" "-Wl,-rpath,$TEST_BUILD_DIR/.libs" -lyonder-gasnet -lyonder)
+read -ra cc <<<"$CC"
+
+for header in "$include"/*.h; do
+    echo "#include <${header##*/}>" | tee -a all.c >one.c
+    "${cc[@]}" "${flags[@]}" -std=c99 -Wstrict-prototypes -DGASNET_SEQ -fsyntax-only one.c
+done
+"${cc[@]}" "${flags[@]}" -std=c11 -DGASNET_PARSYNC -fsyntax-only all.c
+expect 1 'exactly one of -DGASNET_SEQ' -- "${cc[@]}" "${flags[@]}" -fsyntax-only all.c
+
+echo 'int gex_MK_Create(void); int main(void) { return gex_MK_Create(); }' >absent.c
+expect 1 'undefined.*gex_MK_Create' -- "${cc[@]}" absent.c "${libraries[@]}"
+
+if nm -D --defined-only "$TEST_BUILD_DIR/.libs/libyonder-gasnet.so" |
+    grep -Ev ' (gexy?_|gasnett?_|__odr_asan)'; then
+    fail "the library exports names that are not GASNet's"
+fi
+
+need c++
+"${cc[@]}" "${flags[@]}" -std=c11 -DGASNET_PAR -fsyntax-only all.c
+c++ "${flags[@]}" -std=c++11 -DGASNET_SEQ -fsyntax-only -x c++ all.c
+cat all.c "$TEST_SOURCE_DIR/examples/gasnet_histogram.c" >example.cc
+read -ra link_flags <<<"$TEST_LDFLAGS"
+c++ "${flags[@]}" -std=c++17 -DGASNET_PAR example.cc "${libraries[@]}" "${link_flags[@]}" -o example
+expect 0 'all counted' -- yonder run -n 2 ./example
