@@ -72,10 +72,7 @@ static inline bool express_put_notify(yd_ptr_t dst, const void *src, size_t byte
 
     if (!peer || atomic_load_explicit(&node.parts[peer->index].notices_full, memory_order_relaxed))
         return false;
-    if (bytes == 8)
-        memmove(address, src, 8);
-    else
-        memmove(address, src, bytes);
+    yd_inline_copy(address, src, bytes);
     express_notice(peer, dst, bytes, tag);
     return true;
 }
