@@ -57,11 +57,12 @@ static inline void express_notice(peer_t *peer, yd_ptr_t ptr, size_t bytes, uint
                              .subject = ptr.bits,
                              .tag = tag,
                              .extra = bytes};
+    bool follows = peer->acked < peer->needed || peer->unanswered;
 
-    if (LIKELY(peer->acked >= peer->needed && outbox_post_quietly(peer, &record)))
+    if (LIKELY(!follows && outbox_post_quietly(peer, &record)))
         return;
     outbox_commit(peer, record_write(outbox_reserve(peer, RECORD_MAX_FIELD_BYTES), &record));
-    if (!outbox_send(peer) || peer->acked < peer->needed)
+    if (!outbox_send(peer) || follows)
         peer_note_needed(peer);
 }
 

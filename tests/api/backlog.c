@@ -49,12 +49,15 @@ static void test_notices_behind_a_method(void)
     bool found = false;
 
     for (int round = 0; round < ROUNDS; round++) {
+        yd_req_t req = NULL;
+
         settle();
         if (me == 0)
-            CHECK_OK(yd_send(next, slow, NULL, 0, NULL, NULL));
+            CHECK_OK(yd_send(next, slow, NULL, 0, FLAGS(round < ROUNDS / 2 ? 0 : YD_REMOTE), &req));
         for (uint64_t tag = 1; tag <= NOTICES && me == 0; tag++)
             CHECK_OK(yd_put(region.at[next], &tag, sizeof tag, NOTIFY(0, tag), NULL));
         settle();
+        CHECK_OK(yd_wait(&req));
         if (previous != 0)
             continue;
         CHECK_OK(yd_notice_probe(0, NOTICES, NULL, &found));
