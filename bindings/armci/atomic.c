@@ -1,4 +1,5 @@
 /* Read-modify-write, and flags. */
+#include "bindings/armci/pending.h"
 #include "bindings/armci/transfer.h"
 
 static const yd_attr_t returning = {.flags = YD_RETURN_ERRORS};
@@ -52,6 +53,7 @@ int transfer_flag(const char *call, int *flag, int value, int proc)
         atomic_store_explicit((atomic_int *)(void *)place.near, value, memory_order_release);
         return 0;
     }
+    pending_unfenced = true;
     require_ok(call, yd_atomic(place.ptr, &value, NULL, YD_INT32, YD_REPLACE, &returning, NULL));
     /* The caller is about to spin on its own flag, and the batch would wait for its deadline. */
     require_ok(call, yd_poll(0));

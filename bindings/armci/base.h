@@ -23,6 +23,7 @@
 typedef struct {
     int rank;
     int size;          /* 0 while ARMCI isn't running */
+    bool networked;    /* some ranks are out of reach */
     MPI_Comm messages; /* for armci_msg_snd; it returns its errors */
 } job_t;
 

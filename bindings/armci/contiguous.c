@@ -1,4 +1,5 @@
 /* Contiguous put, get and accumulate. */
+#include "bindings/armci/pending.h"
 #include "bindings/armci/transfer.h"
 
 #include <string.h>
@@ -30,6 +31,21 @@ __attribute__((noinline)) static int run(void *src, void *dst, int bytes, transf
     return transfer_contiguous(&transfer, src, dst, bytes);
 }
 
+/* Starts a put with no handle to the region used last, or returns false. yd_put adds a small one
+ * to its batch in a fraction of the time that yd_xfer takes. */
+ALWAYS_INLINE bool deferred(const char *call, void *src, void *dst, int bytes, int proc)
+{
+    static const yd_attr_t defer = {.flags = YD_DEFER | YD_RETURN_ERRORS};
+    const region_t *region = &recent_region.region;
+
+    if (!src || region->near || !region_is_recent(proc, (uintptr_t)dst, (size_t)bytes))
+        return false;
+    yd_ptr_t there = yd_ptr_add(region->ptr, (ptrdiff_t)((uintptr_t)dst - region->start));
+    pending_note_deferred();
+    require_ok(call, (yd_put)(there, src, (size_t)bytes, &defer, NULL));
+    return true;
+}
+
 int ARMCI_Put(void *src, void *dst, int bytes, int proc)
 {
     if (copied(YD_XFER_PUT, src, dst, bytes, proc))
@@ -46,7 +62,8 @@ int ARMCI_Get(void *src, void *dst, int bytes, int proc)
 
 int ARMCI_NbPut(void *src, void *dst, int bytes, int proc, armci_hdl_t *handle)
 {
-    if (copied(YD_XFER_PUT, src, dst, bytes, proc))
+    if (copied(YD_XFER_PUT, src, dst, bytes, proc) ||
+        (!handle && deferred(__func__, src, dst, bytes, proc)))
         return 0;
     return run(src, dst, bytes, nonblocking(__func__, YD_XFER_PUT, proc, handle));
 }

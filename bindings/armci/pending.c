@@ -18,7 +18,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static entry_t entries[ROOM];
 static _Atomic size_t count;
 static uint32_t last_label;
-static atomic_bool any_deferred;
+
+THREAD_LOCAL bool pending_unfenced;
+atomic_bool pending_deferred;
 
 static void take_lock(const char *call)
 {
@@ -73,11 +75,6 @@ void pending_add(const char *call, armci_hdl_t *handle, int proc, yd_req_t req)
     pthread_mutex_unlock(&lock);
 }
 
-void pending_note_deferred(void)
-{
-    atomic_store_explicit(&any_deferred, true, memory_order_relaxed);
-}
-
 static bool complete_handle(const char *call, armci_hdl_t *handle, bool wait)
 {
     require_pointer(call, "the handle", handle);
@@ -111,7 +108,7 @@ int ARMCI_Test(armci_hdl_t *handle) { return !complete_handle(__func__, handle, 
 int ARMCI_WaitProc(int proc)
 {
     require_rank(__func__, proc);
-    if (atomic_load_explicit(&any_deferred, memory_order_relaxed))
+    if (atomic_load_explicit(&pending_deferred, memory_order_relaxed))
         require_ok(__func__, yd_flush(proc));
     return !complete(__func__, ANY_LABEL, proc, true);
 }
@@ -119,9 +116,20 @@ int ARMCI_WaitProc(int proc)
 int ARMCI_WaitAll(void)
 {
     require_running(__func__);
-    if (atomic_load_explicit(&any_deferred, memory_order_relaxed))
+    if (atomic_load_explicit(&pending_deferred, memory_order_relaxed))
         require_ok(__func__, yd_flush_all());
     return !complete(__func__, ANY_LABEL, YD_ANY_RANK, true);
+}
+
+/* ARMCI has no call for progress, so a program that waits for a flag fences as it spins. A fence
+ * with nothing to complete serves the network, which is quicker than waking the progress thread. */
+ALWAYS_INLINE void serve_if_idle(const char *call)
+{
+    if (!job.networked)
+        return;
+    if (!pending_unfenced)
+        require_ok(call, yd_poll(0));
+    pending_unfenced = false;
 }
 
 void ARMCI_Fence(int proc)
@@ -129,9 +137,14 @@ void ARMCI_Fence(int proc)
     require_rank(__func__, proc);
     require_ok(__func__, yd_flush(proc));
     complete(__func__, ANY_LABEL, proc, true);
+    serve_if_idle(__func__);
 }
 
-void ARMCI_AllFence(void) { pending_fence_all(__func__); }
+void ARMCI_AllFence(void)
+{
+    pending_fence_all(__func__);
+    serve_if_idle(__func__);
+}
 
 PROFILED(ARMCI_AllFence, PARMCI_AllFence);
 PROFILED(ARMCI_Fence, PARMCI_Fence);

@@ -88,6 +88,7 @@ static int start(const char *call, int level, MPI_Comm comm)
         attach(call, comm);
     job.rank = yd_rank();
     job.size = yd_size();
+    job.networked = yd_team_size(YD_NODE) < job.size;
     MPI_Comm_dup(comm, &job.messages);
     MPI_Comm_set_errhandler(job.messages, MPI_ERRORS_RETURN);
     region_start(call);

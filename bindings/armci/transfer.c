@@ -80,6 +80,7 @@ void transfer_start(const transfer_t *transfer, place_t remote, const yd_layout_
         xfer.op = YD_SUM;
         xfer.scale = is_one(transfer->scale, transfer->type) ? NULL : transfer->scale;
     }
+    pending_unfenced |= !remote.near;
     if (transfer->blocks) {
         transfer_order(transfer->call, transfer->proc, remote);
     } else if (!transfer->handle && !remote.near) {
