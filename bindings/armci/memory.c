@@ -1,5 +1,7 @@
 /* Allocation. ARMCI hands out every rank's address, so its memory needn't be symmetric: each rank
  * allocates alone, and one allgather is all the communication. */
+#include "bindings/armci/memory.h"
+
 #include "bindings/armci/group.h"
 #include "bindings/armci/pending.h"
 #include "bindings/armci/region.h"
@@ -12,13 +14,21 @@ typedef struct {
     yd_ptr_t ptr;
 } part_t;
 
-static part_t allocate_part(const char *call, armci_size_t bytes)
+yd_ptr_t memory_allocate(const char *call, size_t bytes)
 {
     static const yd_mem_attr_t aligned = {.alignment = 64};
+    yd_ptr_t ptr;
+
+    REQUIRE_OK(call, yd_alloc_local(bytes, &aligned, &ptr));
+    return ptr;
+}
+
+static part_t allocate_part(const char *call, armci_size_t bytes)
+{
     part_t part = {.bytes = require_size(call, "the size", bytes)};
 
     if (part.bytes > 0) {
-        REQUIRE_OK(call, yd_alloc_local(part.bytes, &aligned, &part.ptr));
+        part.ptr = memory_allocate(call, part.bytes);
         part.start = (uintptr_t)yd_ptr_local(part.ptr);
     }
     return part;
@@ -54,7 +64,7 @@ static region_t region_starting_at(const char *call, int proc, uint64_t start)
 {
     const region_t *region = region_search(proc, start);
 
-    if (!region || region->start != start)
+    if (!region || region->start != start || region->parts == 0)
         fail(call,
              "address 0x%" PRIx64 " doesn't start an allocation of rank %d. Each rank gives the "
              "address that ARMCI_Malloc gave for it, once.",
@@ -148,9 +158,9 @@ int ARMCI_Free_local(void *base)
     if (yd_size() == 0)
         require_running(__func__);
     yd_ptr_t ptr = yd_ptr_global(base);
-    bool is_collective = job.size > 0 && region_search(job.rank, (uintptr_t)base);
+    bool is_shared = job.size > 0 && region_search(job.rank, (uintptr_t)base);
     yd_errors_return_begin();
-    if (!ptr.bits || is_collective || yd_free_local(ptr) != YD_OK)
+    if (!ptr.bits || is_shared || yd_free_local(ptr) != YD_OK)
         fail(__func__, "address %p is not a live result of ARMCI_Malloc_local. Free each once.",
              base);
     yd_errors_return_end();

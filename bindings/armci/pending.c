@@ -1,5 +1,7 @@
 #include "bindings/armci/pending.h"
 
+#include "bindings/armci/group.h"
+
 #include <pthread.h>
 
 /* A handle holds only a label, and the requests stay here. So a fence can complete them, a handle
@@ -132,11 +134,25 @@ ALWAYS_INLINE void serve_if_idle(const char *call)
     pending_unfenced = false;
 }
 
+ALWAYS_INLINE void fence(const char *call, int proc)
+{
+    require_ok(call, yd_flush(proc));
+    complete(call, ANY_LABEL, proc, true);
+}
+
 void ARMCI_Fence(int proc)
 {
     require_rank(__func__, proc);
-    require_ok(__func__, yd_flush(proc));
-    complete(__func__, ANY_LABEL, proc, true);
+    fence(__func__, proc);
+    serve_if_idle(__func__);
+}
+
+void ARMCI_GroupFence(ARMCI_Group *group)
+{
+    const group_t *members = group_of(__func__, group);
+
+    for (int i = 0; i < members->count; i++)
+        fence(__func__, members->world_rank[i]);
     serve_if_idle(__func__);
 }
 
@@ -148,6 +164,7 @@ void ARMCI_AllFence(void)
 
 PROFILED(ARMCI_AllFence, PARMCI_AllFence);
 PROFILED(ARMCI_Fence, PARMCI_Fence);
+PROFILED(ARMCI_GroupFence, PARMCI_GroupFence);
 PROFILED(ARMCI_Test, PARMCI_Test);
 PROFILED(ARMCI_Wait, PARMCI_Wait);
 PROFILED(ARMCI_WaitAll, PARMCI_WaitAll);

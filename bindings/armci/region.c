@@ -90,16 +90,31 @@ static array_t *grow(const char *call, array_t *old)
     return array;
 }
 
+/* Inside a change. */
+static void drop(table_t *table, size_t at)
+{
+    size_t count = table->count;
+    array_t *array = table->array;
+
+    for (size_t i = at + 1; i < count; i++)
+        slot_store(&array->slot[i - 1], slot_load(&array->slot[i]));
+    atomic_store_explicit(&table->count, count - 1, memory_order_release);
+}
+
+static uint64_t end_of(region_t region) { return region.start + region.bytes; }
+
 void region_add(const char *call, int proc, const region_t *region)
 {
     table_t *table = &tables[proc];
 
     begin_change();
-    size_t count = table->count;
     array_t *array = table->array;
+    size_t at = count_below(array, table->count, end_of(*region) - 1);
+    while (at > 0 && end_of(slot_load(&array->slot[at - 1])) > region->start)
+        drop(table, --at);
+    size_t count = table->count;
     if (!array || count == array->room)
         table->array = array = grow(call, array);
-    size_t at = count_below(array, count, region->start);
     for (size_t i = count; i > at; i--)
         slot_store(&array->slot[i], slot_load(&array->slot[i - 1]));
     slot_store(&array->slot[at], *region);
@@ -112,11 +127,7 @@ void region_remove(int proc, uint64_t start)
     table_t *table = &tables[proc];
 
     begin_change();
-    size_t count = table->count;
-    array_t *array = table->array;
-    for (size_t i = count_below(array, count, start); i < count; i++)
-        slot_store(&array->slot[i - 1], slot_load(&array->slot[i]));
-    atomic_store_explicit(&table->count, count - 1, memory_order_release);
+    drop(table, count_below(table->array, table->count, start) - 1);
     end_change();
 }
 

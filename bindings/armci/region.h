@@ -11,7 +11,7 @@ typedef struct {
     yd_ptr_t ptr;
     char *near;          /* where this rank can load and store it, or NULL */
     uint32_t allocation; /* a number that the parts share */
-    uint32_t parts;      /* how many the allocation has, empty ones apart */
+    uint32_t parts;      /* how many the allocation has, empty ones apart; 0 for a segment */
 } region_t;
 
 /* The region that this thread used last. It is good while `version` is region_version. */
@@ -27,6 +27,7 @@ extern HIDDEN THREAD_LOCAL recent_region_t recent_region;
 void region_start(const char *call);
 /* Also frees this rank's own regions. */
 void region_stop(const char *call);
+/* What it overlaps is forgotten: segments that their owner has freed. */
 void region_add(const char *call, int proc, const region_t *region);
 void region_remove(int proc, uint64_t start);
 

@@ -116,12 +116,25 @@ int ARMCI_NbAccS(int type, void *scale, void *src, int src_stride[], void *dst, 
                (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
 }
 
+static int run_with_flag(const char *call, side_t src, side_t dst, const int *count, int levels,
+                         int *flag, int value, int proc)
+{
+    run(blocking(call, YD_XFER_PUT, proc), src, dst, count, levels);
+    return transfer_flag(call, flag, value, proc);
+}
+
 int ARMCI_PutS_flag(void *src, int src_stride[], void *dst, int dst_stride[], int count[],
                     int levels, int *flag, int value, int proc)
 {
-    run(blocking(__func__, YD_XFER_PUT, proc), (side_t){src, src_stride}, (side_t){dst, dst_stride},
-        count, levels);
-    return transfer_flag(__func__, flag, value, proc);
+    return run_with_flag(__func__, (side_t){src, src_stride}, (side_t){dst, dst_stride}, count,
+                         levels, flag, value, proc);
+}
+
+int ARMCI_PutS_flag_dir(void *src, int src_stride[], void *dst, int dst_stride[], int count[],
+                        int levels, int *flag, int value, int proc)
+{
+    return run_with_flag(__func__, (side_t){src, src_stride}, (side_t){dst, dst_stride}, count,
+                         levels, flag, value, proc);
 }
 
 /* Returns the end of what it used of `packed`. */
@@ -170,3 +183,4 @@ PROFILED(ARMCI_NbGetS, PARMCI_NbGetS);
 PROFILED(ARMCI_NbPutS, PARMCI_NbPutS);
 PROFILED(ARMCI_PutS, PARMCI_PutS);
 PROFILED(ARMCI_PutS_flag, PARMCI_PutS_flag);
+PROFILED(ARMCI_PutS_flag_dir, PARMCI_PutS_flag_dir);

@@ -79,3 +79,5 @@ int armci_notify_wait(int proc, int *taken)
 PROFILED(ARMCI_Barrier, PARMCI_Barrier);
 PROFILED(armci_msg_barrier, parmci_msg_barrier);
 PROFILED(armci_msg_group_barrier, parmci_msg_group_barrier);
+PROFILED(armci_notify, parmci_notify);
+PROFILED(armci_notify_wait, parmci_notify_wait);

@@ -52,6 +52,7 @@ int armci_domain_glob_proc_id(armci_domain_t domain, int id, int local_rank)
 }
 
 int ARMCI_Same_node(int proc) { return domain_of(__func__, ARMCI_DOMAIN_SMP, proc) == job.rank; }
+int armci_sameclusnode(int proc) { return domain_of(__func__, ARMCI_DOMAIN_SMP, proc) == job.rank; }
 int ARMCI_Uses_shm(void) { return 0; }
 
 int ARMCI_Uses_shm_grp(ARMCI_Group *group)

@@ -2,13 +2,15 @@
  * against either header links against either library.
  *
  * `proc` is a rank of the world group, and a remote address is one that `proc` itself would use, in
- * memory from a collective allocation. Calls that return a status return 0: bad input ends the job.
- * Any thread may call anything, but collectives and messages follow MPI's thread level.
+ * memory from a collective allocation or a segment. Calls that return a status return 0: bad input
+ * ends the job. Any thread may call anything, but collectives and messages follow MPI's thread
+ * level.
  */
 #ifndef YONDER_ARMCI_H
 #define YONDER_ARMCI_H
 
 #include <mpi.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -84,6 +86,25 @@ int ARMCI_Free_memdev(void *base);
 void *ARMCI_Malloc_local(armci_size_t bytes);
 int ARMCI_Free_local(void *base);
 
+/** Describes a segment: memory that one rank allocates alone. Send it to others as plain bytes. */
+typedef struct armci_meminfo_ds {
+    char *armci_addr; /**< for transfers */
+    char *addr;       /**< for its owner's loads and stores */
+    size_t size;
+    int cpid; /**< the owner */
+    long idlist[128];
+} armci_meminfo_t;
+
+/** Allocates a segment. `flags` is 0. */
+void ARMCI_Memget(size_t bytes, armci_meminfo_t *info, int flags);
+/** Lets this rank's transfers reach the segment. @return the address at `offset` in it, for them.
+ */
+void *ARMCI_Memat(armci_meminfo_t *info, long offset);
+/** Undoes every ARMCI_Memat of this rank. */
+void ARMCI_Memdt(armci_meminfo_t *info, long offset);
+/** Frees the segment, once every transfer to it is complete. On other ranks it only detaches. */
+void ARMCI_Memctl(armci_meminfo_t *info);
+
 /** Order the caller's loads and stores on its own part of an allocation against transfers. */
 void ARMCI_Access_begin(void *address);
 void ARMCI_Access_end(void *address);
@@ -138,6 +159,9 @@ int ARMCI_AccV(int type, void *scale, armci_giov_t *vectors, int count, int proc
 int ARMCI_Put_flag(void *src, void *dst, int bytes, int *flag, int value, int proc);
 int ARMCI_PutS_flag(void *src, int src_stride[], void *dst, int dst_stride[], int count[],
                     int levels, int *flag, int value, int proc);
+/** The same as ARMCI_PutS_flag. */
+int ARMCI_PutS_flag_dir(void *src, int src_stride[], void *dst, int dst_stride[], int count[],
+                        int levels, int *flag, int value, int proc);
 
 int ARMCI_PutValueInt(int value, void *dst, int proc);
 int ARMCI_PutValueLong(long value, void *dst, int proc);
@@ -203,6 +227,8 @@ int ARMCI_WaitAll(void);
 /** Waits until this rank's transfers to `proc`, or to all, are complete at both ends. */
 void ARMCI_Fence(int proc);
 void ARMCI_AllFence(void);
+/** ARMCI_Fence to each member. Not collective. */
+void ARMCI_GroupFence(ARMCI_Group *group);
 /** ARMCI_AllFence, then a barrier of the world group. */
 void ARMCI_Barrier(void);
 
@@ -237,6 +263,7 @@ int armci_domain_nprocs(armci_domain_t domain, int id);
 int armci_domain_glob_proc_id(armci_domain_t domain, int id, int local_rank);
 /** Whether `proc` is in the caller's domain, and whether any other rank is. */
 int ARMCI_Same_node(int proc);
+int armci_sameclusnode(int proc);
 int ARMCI_Uses_shm(void);
 int ARMCI_Uses_shm_grp(ARMCI_Group *group);
 

@@ -30,6 +30,7 @@ extern __typeof__(ARMCI_GetValueDouble) PARMCI_GetValueDouble;
 extern __typeof__(ARMCI_GetValueFloat) PARMCI_GetValueFloat;
 extern __typeof__(ARMCI_GetValueInt) PARMCI_GetValueInt;
 extern __typeof__(ARMCI_GetValueLong) PARMCI_GetValueLong;
+extern __typeof__(ARMCI_GroupFence) PARMCI_GroupFence;
 extern __typeof__(ARMCI_Init) PARMCI_Init;
 extern __typeof__(ARMCI_Init_args) PARMCI_Init_args;
 extern __typeof__(ARMCI_Init_thread) PARMCI_Init_thread;
@@ -40,6 +41,9 @@ extern __typeof__(ARMCI_Malloc) PARMCI_Malloc;
 extern __typeof__(ARMCI_Malloc_group_memdev) PARMCI_Malloc_group_memdev;
 extern __typeof__(ARMCI_Malloc_local) PARMCI_Malloc_local;
 extern __typeof__(ARMCI_Malloc_memdev) PARMCI_Malloc_memdev;
+extern __typeof__(ARMCI_Memat) PARMCI_Memat;
+extern __typeof__(ARMCI_Memctl) PARMCI_Memctl;
+extern __typeof__(ARMCI_Memget) PARMCI_Memget;
 extern __typeof__(ARMCI_NbAcc) PARMCI_NbAcc;
 extern __typeof__(ARMCI_NbAccS) PARMCI_NbAccS;
 extern __typeof__(ARMCI_NbAccV) PARMCI_NbAccV;
@@ -56,6 +60,7 @@ extern __typeof__(ARMCI_NbPutValueLong) PARMCI_NbPutValueLong;
 extern __typeof__(ARMCI_Put) PARMCI_Put;
 extern __typeof__(ARMCI_PutS) PARMCI_PutS;
 extern __typeof__(ARMCI_PutS_flag) PARMCI_PutS_flag;
+extern __typeof__(ARMCI_PutS_flag_dir) PARMCI_PutS_flag_dir;
 extern __typeof__(ARMCI_PutV) PARMCI_PutV;
 extern __typeof__(ARMCI_PutValueDouble) PARMCI_PutValueDouble;
 extern __typeof__(ARMCI_PutValueFloat) PARMCI_PutValueFloat;
@@ -70,6 +75,8 @@ extern __typeof__(ARMCI_WaitAll) PARMCI_WaitAll;
 extern __typeof__(ARMCI_WaitProc) PARMCI_WaitProc;
 extern __typeof__(armci_msg_barrier) parmci_msg_barrier;
 extern __typeof__(armci_msg_group_barrier) parmci_msg_group_barrier;
+extern __typeof__(armci_notify) parmci_notify;
+extern __typeof__(armci_notify_wait) parmci_notify_wait;
 
 #ifdef __cplusplus
 }

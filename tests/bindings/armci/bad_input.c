@@ -18,6 +18,8 @@ static void misuse_transfers(char *remote)
         ARMCI_Get((void *)0x1000, data, 8, next);
     if (is("overrun"))
         ARMCI_Put(data, remote + 60, 8, next);
+    if (is("overrun-deferred"))
+        ARMCI_NbPut(data, remote + 60, 8, next, NULL);
     if (is("strides"))
         ARMCI_PutS(data, (int[]){8}, remote, (int[]){32}, (int[]){8, 3}, 1, next);
     if (is("levels"))
@@ -61,6 +63,25 @@ static void misuse_memory(shared_t shared)
         ARMCI_Malloc(other.base, 1L << 60);
 }
 
+static void misuse_segments(void)
+{
+    armci_meminfo_t mine, copy, theirs;
+
+    ARMCI_Memget(64, &mine, 0);
+    MPI_Sendrecv(&mine, sizeof mine, MPI_BYTE, next, 0, &theirs, sizeof theirs, MPI_BYTE, next, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    char *address = ARMCI_Memat(&theirs, 0);
+    ARMCI_Memdt(&theirs, 0);
+    if (is("detached"))
+        ARMCI_PutValueInt(1, address, next);
+    if (is("segment"))
+        ARMCI_Memat(&(armci_meminfo_t){.size = 64}, 0);
+    copy = mine;
+    ARMCI_Memctl(&mine);
+    if (is("free-segment"))
+        ARMCI_Memctl(&copy);
+}
+
 static void misuse_others(void)
 {
     ARMCI_Group group, copy;
@@ -101,6 +122,7 @@ int main(int argc, char **argv)
     shared_t shared = shared_new(64);
     misuse_transfers(shared.base[next]);
     misuse_memory(shared);
+    misuse_segments();
     misuse_others();
     MPI_Finalize();
     return 0;

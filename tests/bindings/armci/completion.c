@@ -82,7 +82,8 @@ static void test_flags(void)
         if (round % 3 == 0) {
             ARMCI_Put_flag(data, shared.base[next], bytes, flag, round, next);
         } else if (round % 3 == 1) {
-            ARMCI_PutS_flag(data, stride, shared.base[next], stride, count, 1, flag, round, next);
+            (round < ROUNDS / 2 ? ARMCI_PutS_flag : ARMCI_PutS_flag_dir)(
+                data, stride, shared.base[next], stride, count, 1, flag, round, next);
         } else {
             ARMCI_Put(data, shared.base[next], bytes, next);
             ARMCI_Rmw(ARMCI_FETCH_AND_ADD, &old, flag, 1, next);
@@ -100,11 +101,15 @@ static void test_flags(void)
 static void test_fence(void)
 {
     shared_t shared = shared_new(sizeof(int));
+    ARMCI_Group world;
 
-    for (int round = 1; round <= 4; round++) {
+    ARMCI_Group_get_world(&world);
+    for (int round = 1; round <= 6; round++) {
         ARMCI_NbPut(&round, shared.base[next], sizeof round, next, NULL);
-        if (round % 2)
+        if (round % 3 == 0)
             ARMCI_Fence(next);
+        else if (round % 3 == 1)
+            ARMCI_GroupFence(&world);
         else
             ARMCI_AllFence();
         MPI_Barrier(MPI_COMM_WORLD);

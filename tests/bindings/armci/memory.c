@@ -91,6 +91,32 @@ static void test_threads(void)
     shared_free(&counters);
 }
 
+/* Every other segment is left attached after its owner has freed it, and the next allocations,
+ * which may overlap it, must still be found. */
+static void test_segments(void)
+{
+    for (int round = 0; round < 8; round++) {
+        size_t bytes = (size_t)64 << (8 - round), last = bytes - sizeof(int);
+        armci_meminfo_t mine, theirs;
+
+        ARMCI_Memget(bytes, &mine, 0);
+        CHECK(mine.cpid == me && mine.size == bytes && ARMCI_Memat(&mine, 0) == mine.addr);
+        MPI_Sendrecv(&mine, sizeof mine, MPI_BYTE, previous, 0, &theirs, sizeof theirs, MPI_BYTE,
+                     next, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        ARMCI_PutValueInt(me + round, ARMCI_Memat(&theirs, (long)last), next);
+        ARMCI_Barrier();
+        CHECK_EQ(ARMCI_GetValueInt(mine.addr + last, me), previous + round);
+        if (round % 2)
+            ARMCI_Memdt(&theirs, 0);
+        ARMCI_Memctl(&mine);
+        CHECK(!mine.addr);
+
+        shared_t shared = shared_new(round % 4 ? bytes : bytes / 2);
+        CHECK_EQ(ARMCI_GetValueInt(shared.base[next], next), 0);
+        shared_free(&shared);
+    }
+}
+
 /* An address means the same when it has travelled by other means. */
 static void test_raw_addresses(void)
 {
@@ -120,6 +146,7 @@ static void test_topology(void)
             CHECK_EQ(armci_domain_id(ARMCI_DOMAIN_SMP, proc), id);
             CHECK_EQ(armci_domain_same_id(ARMCI_DOMAIN_SMP, proc), id == mine);
             CHECK_EQ(ARMCI_Same_node(proc), proc == me);
+            CHECK_EQ(armci_sameclusnode(proc), proc == me);
         }
     }
     CHECK_EQ(counted, ranks);
@@ -131,6 +158,7 @@ static void test_topology(void)
 void test_memory(void)
 {
     test_threads();
+    test_segments();
     test_raw_addresses();
     test_topology();
 }
