@@ -6,6 +6,7 @@
 #include "rmi/rmi.h"
 #include "rmi/user_op.h"
 #include "runtime/collective/mail.h"
+#include "runtime/collective/relay.h"
 #include "runtime/lock/lock.h"
 #include "runtime/notice/notice.h"
 #include "runtime/stream/errand.h"
@@ -119,6 +120,8 @@ static uint64_t subject_for(const record_t *record)
         return exposed.bits + record->subject;
     if (kind == RECORD_SEND || kind == RECORD_CALL)
         return methods[record->subject % COUNT_OF(methods)];
+    if (kind == RECORD_BALLOT && record->subject % 2)
+        return ((const team_t *)handle_find(&teams, TEAM_WORLD))->id;
     return kind == RECORD_ANSWER ? tokens[record->subject % ASKED] : record->subject;
 }
 
@@ -169,6 +172,7 @@ static void forget(void)
     peer->acked = peer->written;
     notice_take_ready(YD_ANY_RANK, YD_ANY_TAG, SIZE_MAX, NULL);
     mail_stop();
+    relay_stop();
     lock_home_stop();
     rmi_stop();
 }
@@ -189,8 +193,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t bytes)
     engine_lock();
     prepare();
     if (resolve_symbols(frame, frame_bytes))
-        deliver(&(arrival_t){0, frame, frame_bytes, payload_bytes && !fetched ? payload : NULL,
-                             payload_bytes, fetched ? payload : NULL});
+        deliver(&(arrival_t){.data = frame,
+                             .bytes = frame_bytes,
+                             .payload = payload_bytes && !fetched ? payload : NULL,
+                             .payload_bytes = payload_bytes,
+                             .ticket = fetched ? payload : NULL});
     forget();
     engine_unlock();
     free(frame);
