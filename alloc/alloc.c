@@ -3,6 +3,7 @@
 #include "alloc/block.h"
 #include "alloc/expose.h"
 #include "alloc/local.h"
+#include "alloc/survey.h"
 #include "runtime/base/job.h"
 #include "runtime/segment/segment.h"
 #include "runtime/settings/settings.h"
@@ -57,6 +58,7 @@ static yd_status_t check_transfer(yd_ptr_t first, size_t bytes)
 yd_status_t alloc_start(void)
 {
     expose_start();
+    survey_start();
     if (settings.check)
         segment_set_check(check_transfer);
     return YD_OK;

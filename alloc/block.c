@@ -1,6 +1,7 @@
 #include "alloc/block.h"
 
 #include "alloc/granule.h"
+#include "alloc/provision.h"
 #include "runtime/base/job.h"
 #include "runtime/segment/segment.h"
 
@@ -40,28 +41,38 @@ yd_ptr_t block_pointer(const block_t *block)
 }
 
 /* Zero bytes take one, so that their pointer is within the bounds. */
-static yd_status_t provide(const place_t *place, const wish_t *wish)
+static yd_status_t provide(const place_t *place, const wish_t *wish, char **on_device)
 {
+    if (UNLIKELY(wish->space != YD_SPACE_DEFAULT))
+        return provision_give(place, wish, on_device);
     return granules_hold(place->heap, place->offset, max_size(wish->bytes, 1),
                          wish->flags & YD_MEM_ZERO);
 }
 
 static void withdraw(const block_t *block)
 {
-    granules_release(block->place.heap, block->place.offset, max_size(block->wish.bytes, 1));
+    if (UNLIKELY(block->wish.space != YD_SPACE_DEFAULT))
+        provision_take_back(&block->place, &block->wish, block->on_device);
+    else
+        granules_release(block->place.heap, block->place.offset, max_size(block->wish.bytes, 1));
 }
 
 yd_status_t block_create(const place_t *place, const wish_t *wish, const void *owner, block_t **out)
 {
     heap_t *heap = place->heap;
-    yd_status_t status = provide(place, wish);
+    char *on_device = NULL;
+    yd_status_t status = provide(place, wish, &on_device);
 
     if (status != YD_OK) {
         place_release(place);
         return status;
     }
     block_t *block = *out = must_alloc(sizeof *block);
-    *block = (block_t){.place = *place, .wish = *wish, .owner = owner, .state = BLOCK_LIVE};
+    *block = (block_t){.place = *place,
+                       .wish = *wish,
+                       .owner = owner,
+                       .state = BLOCK_LIVE,
+                       .on_device = on_device};
     pthread_mutex_lock(&heap->lock);
     block->serial = ++heap->serial;
     if (!tsearch(block, &heap->blocks, compare))
@@ -204,7 +215,8 @@ static void retire(block_queue_t *queue, block_t *block, size_t most_blocks, siz
 void block_park(block_queue_t *queue, block_t *block)
 {
     /* Members must park alike, and only they know their own sizes in an uneven allocation. */
-    if (block->place.span > PARKED_BYTES || block->wish.flags & YD_MEM_UNEVEN) {
+    if (block->place.span > PARKED_BYTES || block->wish.flags & YD_MEM_UNEVEN ||
+        !heap_is_plain(block->place.heap)) {
         block_destroy(block);
         return;
     }

@@ -27,6 +27,7 @@ typedef struct block {
     const void *owner; /* its team's record, or NULL for a local allocation */
     uint64_t serial;
     _Atomic block_state_t state;
+    char *on_device;    /* what the device's driver gave for it, or NULL */
     struct block *next; /* in the queue of its owner's freed blocks */
 } block_t;
 

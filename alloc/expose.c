@@ -2,6 +2,7 @@
 
 #include "alloc/wish.h"
 #include "runtime/base/job.h"
+#include "runtime/device/device.h"
 #include "runtime/segment/ranges.h"
 #include "runtime/segment/region.h"
 
@@ -34,6 +35,9 @@ static yd_status_t check_arguments(const void *address, size_t bytes, const yd_m
 
     if (status != YD_OK)
         return status;
+    if ((attr && (attr->space != YD_SPACE_DEFAULT || attr->numa_node)) || device_owns(address))
+        return ERROR(YD_ERR_ARG, "only the host's memory can be exposed, and it stays where it is. "
+                                 "For another space, use yd_alloc or yd_alloc_local.");
     if (!address && bytes)
         return ERROR(YD_ERR_ARG, "the address is NULL. Give that of the %zu bytes to expose.",
                      bytes);

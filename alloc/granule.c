@@ -42,7 +42,7 @@ void granules_release(heap_t *heap, uint64_t offset, size_t bytes)
     for (size_t at = span.start; at < span.end; at++)
         heap->spare += --heap->granules[at] == BACKED;
     /* All of them go, or spares that nothing reuses would crowd out those that are in demand. */
-    if (heap->spare * heap->granule > SPARE_BYTES)
+    if (heap->spare * heap->granule > (heap_is_plain(heap) ? SPARE_BYTES : 0))
         drop_spares(heap);
     pthread_mutex_unlock(&heap->lock);
 }

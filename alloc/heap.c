@@ -1,8 +1,11 @@
 #include "alloc/heap.h"
 
+#include "alloc/space.h"
 #include "runtime/base/error.h"
 #include "runtime/segment/backing.h"
+#include "runtime/segment/huge.h"
 #include "runtime/segment/mapping.h"
+#include "runtime/segment/region.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -22,13 +25,17 @@ heap_t *heap_of(unsigned segment)
 
 static yd_status_t create(heap_t *heap, unsigned segment)
 {
-    yd_status_t status = backing_create(segment, &heap->base, &heap->reserved);
-
-    if (status != YD_OK)
-        return status;
     heap->segment = segment;
-    heap->granule = GRANULE;
-    heap->granules = must_calloc(heap->reserved / heap->granule, sizeof *heap->granules);
+    heap->granule =
+        (segment & ~(unsigned)SEGMENT_SYMMETRIC) == SEGMENT_HUGE_HEAP ? HUGE_PAGE : GRANULE;
+    if (segment_has_regions(segment)) {
+        heap->reserved = SEGMENT_MAX_BYTES;
+    } else {
+        yd_status_t status = backing_create(segment, &heap->base, &heap->reserved);
+        if (status != YD_OK)
+            return status;
+        heap->granules = must_calloc(heap->reserved / heap->granule, sizeof *heap->granules);
+    }
     pthread_mutex_init(&heap->lock, NULL);
     ranges_add(&heap->untaken, 0, heap->reserved);
     atomic_store_explicit(&heap->open, true, memory_order_release);
@@ -38,9 +45,10 @@ static yd_status_t create(heap_t *heap, unsigned segment)
 yd_status_t heap_open(const wish_t *wish, heap_t **out)
 {
     heap_t *heap = *out = &heaps[wish->segment];
-    yd_status_t status = YD_OK;
+    yd_status_t status =
+        wish->space == YD_SPACE_DEFAULT ? YD_OK : space_require(wish->space, wish->numa_node);
 
-    if (UNLIKELY(!heap_of(wish->segment))) {
+    if (UNLIKELY(!heap_of(wish->segment)) && status == YD_OK) {
         pthread_mutex_lock(&opening);
         if (!heap_of(wish->segment))
             status = create(heap, wish->segment);
@@ -94,10 +102,12 @@ yd_status_t heap_exhausted(const heap_t *heap, size_t bytes)
 
 bool heap_wants_range(const heap_t *heap, size_t bytes, size_t alignment)
 {
-    return bytes >= ARENA_MAX_BYTES || alignment > heap->granule;
+    return !heap_is_plain(heap) || bytes >= ARENA_MAX_BYTES || alignment > heap->granule;
 }
 
 size_t heap_range_bytes(const heap_t *heap, size_t bytes, bool checked)
 {
+    /* Regions must not touch. */
+    checked |= segment_has_regions(heap->segment);
     return round_up(max_size(bytes, 1) + (checked ? CHECK_GAP : 0), heap->granule);
 }

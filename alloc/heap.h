@@ -14,7 +14,7 @@ enum { CHECK_GAP = 64 };
 typedef struct {
     atomic_bool open;
     unsigned segment;
-    char *base;
+    char *base; /* NULL in a segment of regions, where the heap only deals out offsets */
     size_t reserved;
     size_t granule; /* memory is backed and returned in these units */
 
@@ -27,7 +27,11 @@ typedef struct {
     range_t spare_zone; /* ...and the numbers between which they all lie */
 } heap_t;
 
-/* The heap that a wish is for, made if this is its first use. */
+/* In the heaps of the other spaces, no two allocations share a page, and nothing freed is kept. */
+static inline bool heap_is_plain(const heap_t *heap) { return heap->segment < SEGMENT_PLACED_HEAP; }
+
+/* The heap that a wish is for, made if this is its first use. YD_ERR_UNSUPPORTED without its space.
+ */
 yd_status_t heap_open(const wish_t *wish, heap_t **out);
 /* NULL if the segment has no heap yet. */
 heap_t *heap_of(unsigned segment);

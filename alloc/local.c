@@ -47,18 +47,27 @@ static yd_status_t find_place(const wish_t *wish, place_t *place)
     return place->offset == NO_OFFSET ? heap_exhausted(heap, wish->bytes) : YD_OK;
 }
 
+static yd_status_t create_block(const wish_t *wish, block_t **out)
+{
+    place_t place;
+    yd_status_t status = find_place(wish, &place);
+
+    return status == YD_OK ? block_create(&place, wish, NULL, out) : status;
+}
+
 yd_status_t local_alloc(size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out)
 {
     wish_t wish;
-    place_t place;
     block_t *block;
     yd_status_t status = wish_init(&wish, bytes, attr, false);
 
     if (status != YD_OK || (status = quota_take(bytes)) != YD_OK)
         return status;
-    status = find_place(&wish, &place);
-    if (status == YD_OK)
-        status = block_create(&place, &wish, NULL, &block);
+    status = create_block(&wish, &block);
+    if (UNLIKELY(wish_may_fall_back(&wish, status))) {
+        wish_fall_back(&wish);
+        status = create_block(&wish, &block);
+    }
     if (status == YD_OK)
         *out = block_pointer(block);
     else
@@ -87,6 +96,10 @@ yd_status_t local_free(yd_ptr_t ptr)
 void local_stop(void)
 {
     block_queue_clear(&quarantine);
+    /* The other heaps' memory goes with their files, but a driver has to be told. */
+    for (unsigned segment = SEGMENT_PLACED_HEAP; segment < SEGMENT_COUNT; segment += 2)
+        if (heap_of(segment))
+            block_destroy_owned(heap_of(segment), NULL);
     for (unsigned segment = 0; segment < SEGMENT_COUNT; segment++)
         arena_destroy(atomic_exchange(&arenas[segment], NULL));
 }

@@ -3,6 +3,8 @@
  * Otherwise they agree on a place, and a last vote says that everybody has backed it. */
 #include "alloc/symmetric.h"
 
+#include "alloc/sharing.h"
+#include "alloc/space.h"
 #include "alloc/team_heap.h"
 #include "runtime/base/error.h"
 #include "runtime/segment/headroom.h"
@@ -12,30 +14,34 @@
 #include <string.h>
 
 /* A vote gives maxima, so the complement of a word gives its minimum. */
-enum { HIGHEST, LOWEST, CHECKED, OFFSET, WORDS };
+enum { HIGHEST, LOWEST, STATE, OFFSET, WORDS };
+/* Values of the STATE word. */
+enum { PLAIN, CHECKED, FALLING_BACK };
 
 typedef struct {
     team_heap_t *team;
     wish_t wish;
     block_t *parked;
     place_t place;
-    bool charged;
+    bool falls_back; /* the members have agreed to try the default space */
 } attempt_t;
 
 /* The size is in the low bits, so that equal attributes leave the largest size in the maximum. */
 static uint64_t wish_key(const wish_t *wish)
 {
-    uint64_t attributes = (uint64_t)wish->flags << 6 | (uint64_t)__builtin_ctzl(wish->alignment);
+    uint64_t attributes = (uint64_t)wish->flags << 10 | (uint64_t)wish->space << 6 |
+                          (uint64_t)__builtin_ctzl(wish->alignment);
     return attributes << YD_ABI_OFFSET_BITS | wish->bytes;
 }
 
 static yd_status_t compare_wishes(const wish_t *wish, uint64_t highest, uint64_t lowest)
 {
     if (highest >> YD_ABI_OFFSET_BITS != lowest >> YD_ABI_OFFSET_BITS)
-        return ERROR(YD_ERR_MISMATCH,
-                     "the members' attributes differ: this one has the flags %#x and an alignment "
-                     "of %zu. Give the same on every member.",
-                     wish->flags, wish->alignment);
+        return ERROR(
+            YD_ERR_MISMATCH,
+            "the members' attributes differ: this one has %s, the flags %#x and an alignment "
+            "of %zu. Give the same on every member.",
+            space_name(wish->space), wish->flags, wish->alignment);
     if (highest != lowest && !(wish->flags & YD_MEM_UNEVEN))
         return ERROR(YD_ERR_MISMATCH,
                      "the members' sizes differ, from %" PRIu64 " to %" PRIu64 " bytes; this one "
@@ -61,20 +67,20 @@ static yd_status_t prepare(attempt_t *attempt)
 {
     const wish_t *wish = &attempt->wish;
     bool uneven = wish->flags & YD_MEM_UNEVEN;
-    yd_status_t status = quota_take(wish->bytes);
+    yd_status_t status = heap_open(wish, &attempt->place.heap);
 
-    attempt->charged = status == YD_OK;
-    if (status != YD_OK || (status = heap_open(wish, &attempt->place.heap)) != YD_OK)
+    if (status != YD_OK)
         return status;
     heap_t *heap = attempt->place.heap;
     attempt->parked = find_parked(attempt->team, wish);
     if (attempt->parked) {
         if (wish->flags & YD_MEM_ZERO)
-            memset(heap->base + attempt->parked->place.offset, 0, wish->bytes);
+            memset(attempt->parked->place.heap->base + attempt->parked->place.offset, 0,
+                   wish->bytes);
         return YD_OK;
     }
     /* Now, because after the vote the others' copies would be counted twice. */
-    if (wish->bytes >= HEADROOM_STEP)
+    if (wish->bytes >= HEADROOM_STEP && wish->segment < SEGMENT_HUGE_HEAP)
         return headroom_check(wish->bytes, uneven ? 1 : attempt->team->machine_members);
     if (attempt->team->leads && !uneven && !heap_wants_range(heap, wish->bytes, wish->alignment))
         return team_heap_carve(attempt->team, wish, wish->bytes, &attempt->place);
@@ -89,7 +95,7 @@ static yd_status_t agree_place(attempt_t *attempt, const uint64_t *words)
 
     if (heap_wants_range(place->heap, bytes, wish->alignment))
         return team_heap_agree_range(attempt->team,
-                                     heap_range_bytes(place->heap, bytes, words[CHECKED]),
+                                     heap_range_bytes(place->heap, bytes, words[STATE] == CHECKED),
                                      wish->alignment, place);
     place->span = max_size(bytes, 1);
     if (!words[OFFSET])
@@ -98,33 +104,53 @@ static yd_status_t agree_place(attempt_t *attempt, const uint64_t *words)
     return YD_OK;
 }
 
+/* A failure that calls for a fallback travels as a word, so that every member learns the same. */
+static yd_status_t excuse(const attempt_t *attempt, yd_status_t verdict, uint64_t *state)
+{
+    if (LIKELY(!wish_may_fall_back(&attempt->wish, verdict)))
+        return verdict;
+    *state = FALLING_BACK;
+    return YD_OK;
+}
+
 static yd_status_t create_block(attempt_t *attempt, const uint64_t *words, block_t **out)
 {
+    team_t *team = attempt->team->team;
     block_t *block = NULL;
-    uint64_t nothing = 0;
+    uint64_t state = PLAIN;
     yd_status_t status = agree_place(attempt, words);
 
-    if (status != YD_OK)
-        return status;
-    status = block_create(&attempt->place, &attempt->wish, attempt->team, &block);
-    status = team_vote(attempt->team->team, VOTE_ALLOC, status, &nothing, 1);
     if (status == YD_OK)
+        status = block_create(&attempt->place, &attempt->wish, attempt->team, &block);
+    else if (!wish_may_fall_back(&attempt->wish, status))
+        return status;
+    status = team_vote(team, VOTE_ALLOC, excuse(attempt, status, &state), &state, 1);
+    attempt->falls_back = status == YD_OK && state == FALLING_BACK;
+    if (status == YD_OK && !attempt->falls_back && attempt->wish.space == YD_SPACE_DEVICE)
+        status = sharing_begin(team, block);
+    if (status == YD_OK && !attempt->falls_back)
         *out = block;
     else if (block)
         block_destroy(block);
     return status;
 }
 
+/* Leaves `*out` alone if the members agree to fall back. */
 static yd_status_t obtain_block(attempt_t *attempt, yd_status_t verdict, block_t **out)
 {
     uint64_t key = wish_key(&attempt->wish);
-    uint64_t words[WORDS] = {key, ~key, settings.check,
-                             attempt->place.arena ? attempt->place.offset + 1 : 0};
+    uint64_t words[WORDS] = {key, ~key, settings.check ? CHECKED : PLAIN, 0};
+
+    if (verdict == YD_OK)
+        verdict = excuse(attempt, prepare(attempt), &words[STATE]);
+    if (attempt->place.arena)
+        words[OFFSET] = attempt->place.offset + 1;
     yd_status_t status = team_vote(attempt->team->team, VOTE_ALLOC, verdict, words, WORDS);
 
     if (status == YD_OK)
         status = compare_wishes(&attempt->wish, words[HIGHEST], ~words[LOWEST]);
-    if (status != YD_OK) {
+    attempt->falls_back = status == YD_OK && words[STATE] == FALLING_BACK;
+    if (status != YD_OK || attempt->falls_back) {
         place_release(&attempt->place);
         return status;
     }
@@ -145,12 +171,17 @@ yd_status_t symmetric_alloc(team_t *team, yd_status_t verdict, size_t bytes,
     if (verdict == YD_OK)
         verdict = wish_init(&attempt.wish, bytes, attr, true);
     if (verdict == YD_OK)
-        verdict = prepare(&attempt);
+        verdict = quota_take(bytes);
     yd_status_t status = obtain_block(&attempt, verdict, &block);
+    if (UNLIKELY(attempt.falls_back)) {
+        wish_fall_back(&attempt.wish);
+        attempt.place = (place_t){0};
+        status = obtain_block(&attempt, YD_OK, &block);
+    }
     if (status == YD_OK) {
         attempt.team->live++;
         *out = block_pointer(block);
-    } else if (attempt.charged) {
+    } else if (verdict == YD_OK) {
         quota_give(bytes);
     }
     return status;
@@ -162,7 +193,8 @@ yd_status_t symmetric_free(team_t *team, yd_ptr_t ptr)
     block_t *block = NULL;
     yd_status_t verdict = ptr.bits ? block_claim(ptr, mine, &block) : YD_OK;
     uint64_t key = ptr_make(0, ptr_segment(ptr), ptr_offset(ptr)).bits;
-    uint64_t words[] = {[HIGHEST] = key, [LOWEST] = ~key, [CHECKED] = settings.check};
+    uint64_t words[] = {
+        [HIGHEST] = key, [LOWEST] = ~key, [STATE] = settings.check ? CHECKED : PLAIN};
     yd_status_t status = team_vote(team, VOTE_FREE, verdict, words, COUNT_OF(words));
 
     if (status == YD_OK && words[HIGHEST] != ~words[LOWEST])
@@ -172,9 +204,12 @@ yd_status_t symmetric_free(team_t *team, yd_ptr_t ptr)
                      block ? block->wish.bytes : 0, ptr_offset(ptr));
     if (status != YD_OK || !block)
         return status;
+    if (UNLIKELY(block->wish.space == YD_SPACE_DEVICE) &&
+        (status = sharing_end(team, block)) != YD_OK)
+        return status;
     mine->live--;
     quota_give(block->wish.bytes);
-    if (LIKELY(!words[CHECKED])) {
+    if (LIKELY(words[STATE] == PLAIN)) {
         block_park(&mine->freed, block);
         return YD_OK;
     }

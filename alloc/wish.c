@@ -1,5 +1,6 @@
 #include "alloc/wish.h"
 
+#include "alloc/space.h"
 #include "runtime/base/error.h"
 #include "runtime/segment/mapping.h"
 #include "runtime/settings/settings.h"
@@ -25,20 +26,62 @@ yd_status_t wish_check_attr(const yd_mem_attr_t *attr, uint32_t allowed)
     return YD_OK;
 }
 
+static yd_status_t check_space(const yd_mem_attr_t *attr)
+{
+    if ((unsigned)attr->space >= SPACE_COUNT)
+        return ERROR(YD_ERR_ARG, "%d is no memory space. Use one of the YD_SPACE_* values.",
+                     (int)attr->space);
+    if (attr->space == YD_SPACE_NUMA ? attr->numa_node < 0 : attr->numa_node != 0)
+        return ERROR(YD_ERR_ARG,
+                     "`numa_node` is %d. With YD_SPACE_NUMA give a node's number, and otherwise 0.",
+                     attr->numa_node);
+    if (attr->flags & YD_MEM_KERNEL_ATOMICS && attr->space != YD_SPACE_DEVICE)
+        return ERROR(YD_ERR_ARG, "YD_MEM_KERNEL_ATOMICS doesn't go with %s. Use YD_SPACE_DEVICE.",
+                     space_name(attr->space));
+    return YD_OK;
+}
+
+/* Only the default space has an unordered heap. The others keep an order that nobody needs. */
+static unsigned segment_for(const wish_t *wish)
+{
+    switch (wish->space) {
+    case YD_SPACE_DEFAULT:
+        return wish->flags & YD_MEM_UNORDERED ? SEGMENT_UNORDERED_HEAP : SEGMENT_HEAP;
+    case YD_SPACE_HUGE_PAGES:
+        return SEGMENT_HUGE_HEAP;
+    case YD_SPACE_DEVICE:
+        return SEGMENT_DEVICE;
+    case YD_SPACE_MANAGED:
+        return SEGMENT_MANAGED;
+    default:
+        return SEGMENT_PLACED_HEAP;
+    }
+}
+
+void wish_fall_back(wish_t *wish)
+{
+    wish->space = YD_SPACE_DEFAULT;
+    wish->flags &= ~(uint32_t)(YD_MEM_FALLBACK | YD_MEM_KERNEL_ATOMICS);
+    wish->segment = segment_for(wish) | (wish->segment & SEGMENT_SYMMETRIC);
+}
+
 yd_status_t wish_init(wish_t *wish, size_t bytes, const yd_mem_attr_t *attr, bool symmetric)
 {
+    const uint32_t allowed =
+        YD_MEM_ZERO | YD_MEM_UNORDERED | YD_MEM_FALLBACK | YD_MEM_KERNEL_ATOMICS;
+
     *wish = (wish_t){.bytes = bytes,
                      .alignment = symmetric ? SYMMETRIC_ALIGNMENT : LOCAL_ALIGNMENT,
                      .segment = SEGMENT_HEAP};
     if (attr) {
-        yd_status_t status =
-            wish_check_attr(attr, YD_MEM_ZERO | YD_MEM_UNORDERED | (symmetric ? YD_MEM_UNEVEN : 0));
-        if (status != YD_OK)
+        yd_status_t status = wish_check_attr(attr, allowed | (symmetric ? YD_MEM_UNEVEN : 0));
+        if (status != YD_OK || (status = check_space(attr)) != YD_OK)
             return status;
         wish->flags = attr->flags;
         wish->alignment = max_size(wish->alignment, attr->alignment);
-        if (attr->flags & YD_MEM_UNORDERED)
-            wish->segment = SEGMENT_UNORDERED_HEAP;
+        wish->space = attr->space;
+        wish->numa_node = attr->numa_node;
+        wish->segment = segment_for(wish);
     }
     if (symmetric)
         wish->segment += SEGMENT_SYMMETRIC;

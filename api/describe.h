@@ -18,7 +18,7 @@ static inline uint32_t flags_of(const yd_attr_t *attr) { return attr ? attr->fla
 
 static inline uint32_t flags_allowed(yd_xfer_kind_t kind)
 {
-    return YD_REMOTE | YD_DEFER | YD_UNORDERED | YD_NOTIFY | YD_RETURN_ERRORS |
+    return YD_REMOTE | YD_DEFER | YD_UNORDERED | YD_NOTIFY | YD_RETURN_ERRORS | YD_DEVICE_BUFFER |
            (kind_accumulates(kind) ? YD_AS_ATOMICS : 0);
 }
 

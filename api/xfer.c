@@ -2,6 +2,7 @@
 #include "api/describe.h"
 
 #include "api/direct.h"
+#include "runtime/device/reach.h"
 #include "runtime/segment/segment.h"
 
 /* The optional fields of a descriptor. */
@@ -183,6 +184,8 @@ static yd_agent_t find_agent(yd_ptr_t target, yd_xfer_kind_t kind, yd_type_t typ
     if (is_atomic &&
         (operation_builtin(&operation, type, kind == YD_XFER_CAS ? YD_REPLACE : op) != YD_OK ||
          target.bits % operation.element))
+        return YD_BY_NOBODY;
+    if (is_atomic && reach_check_host_atomics(target) != YD_OK)
         return YD_BY_NOBODY;
     if (transfer_route(target, 0, (ptrdiff_t)operation.element, &address) != YD_OK)
         return YD_BY_NOBODY;

@@ -2,20 +2,30 @@
 #ifndef YONDER_MEMORY_H
 #define YONDER_MEMORY_H
 
-#include <yonder/types.h>
+#include <yonder/space.h>
 
 YD_BEGIN_DECLS
 
 enum {
     YD_MEM_ZERO = 1 << 0,      /**< starts as zeros, before any rank can use it */
     YD_MEM_UNORDERED = 1 << 1, /**< every transfer to it is as if YD_UNORDERED */
-    YD_MEM_UNEVEN = 1 << 2     /**< yd_alloc only: each rank names its own size, which may be 0 */
+    YD_MEM_UNEVEN = 1 << 2,    /**< yd_alloc only: each rank names its own size, which may be 0 */
+    /** If the space is missing or full, on any member, every member uses YD_SPACE_DEFAULT. */
+    YD_MEM_FALLBACK = 1 << 3,
+    /**
+     * YD_SPACE_DEVICE only: kernels that reach the memory apply their atomics to it directly, and
+     * every other atomic is YD_ERR_UNSUPPORTED. Without the flag, the owner's host applies them
+     * all.
+     */
+    YD_MEM_KERNEL_ATOMICS = 1 << 4
 };
 
 typedef struct yd_mem_attr {
     uint32_t flags;
-    size_t alignment; /**< a power of two; 0 = 64 for yd_alloc and 16 for yd_alloc_local */
-    uint64_t reserved[6];
+    size_t alignment; /**< a power of two to 1 GiB; 0 = 64 for yd_alloc and 16 for yd_alloc_local */
+    yd_space_t space;
+    int numa_node; /**< for YD_SPACE_NUMA, as Linux numbers it; members may name different ones */
+    uint64_t reserved[5];
 } yd_mem_attr_t;
 
 /**
@@ -24,7 +34,7 @@ typedef struct yd_mem_attr {
  *
  * Collective and blocking; not inside a method. It fails on every member or on none.
  * @return YD_ERR_MISMATCH if the members' sizes or attributes differ; YD_ERR_NOMEM if any member
- *         can't back its copy.
+ *         can't back its copy; YD_ERR_UNSUPPORTED if any lacks the space.
  */
 yd_status_t yd_alloc(yd_team_t team, size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out);
 
@@ -59,7 +69,10 @@ yd_ptr_t yd_ptr_on(yd_ptr_t symmetric, int rank);
 yd_ptr_t yd_ptr_add(yd_ptr_t ptr, ptrdiff_t bytes);
 /** The rank whose memory `ptr` points into, or -1 for a null or refused pointer. */
 int yd_ptr_rank(yd_ptr_t ptr);
-/** An address for loads and stores, valid until the memory is freed, or NULL if out of reach. */
+/**
+ * An address for the host's loads and stores, valid until the memory is freed. NULL if the memory
+ * is out of reach, as a device's always is.
+ */
 void *yd_ptr_local(yd_ptr_t ptr);
 /** The global pointer of an address in this rank's heaps or exposed memory, or the null pointer. */
 yd_ptr_t yd_ptr_global(const void *address);

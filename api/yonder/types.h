@@ -85,7 +85,9 @@ enum {
     /** Accumulates with a built-in operation only: each element is updated as by yd_atomic. */
     YD_AS_ATOMICS = 1 << 4,
     /** This call returns its error whatever the error mode. See also yd_errors_return_begin. */
-    YD_RETURN_ERRORS = 1 << 5
+    YD_RETURN_ERRORS = 1 << 5,
+    /** The source or the result may lie in a device's memory. See <yonder/space.h>. */
+    YD_DEVICE_BUFFER = 1 << 6
 };
 
 typedef struct {

@@ -14,6 +14,10 @@ enum {
     SEGMENT_SYMMETRIC = 1,
     SEGMENT_HEAP = 2,
     SEGMENT_UNORDERED_HEAP = 4,
+    SEGMENT_PLACED_HEAP = 6, /* on chosen NUMA nodes, or pinned */
+    SEGMENT_HUGE_HEAP = 8,
+    SEGMENT_DEVICE = 10,
+    SEGMENT_MANAGED = 12,
     SEGMENT_EXPOSED = 14,
     SEGMENT_COUNT = 16
 };
@@ -29,6 +33,12 @@ static inline unsigned ptr_segment(yd_ptr_t ptr)
 static inline bool ptr_is_unordered(yd_ptr_t ptr)
 {
     return (ptr_segment(ptr) & ~(unsigned)SEGMENT_SYMMETRIC) == SEGMENT_UNORDERED_HEAP;
+}
+
+/* Whether the host can't load what a pointer points to. */
+static inline bool ptr_is_on_device(yd_ptr_t ptr)
+{
+    return (ptr_segment(ptr) & ~(unsigned)SEGMENT_SYMMETRIC) == SEGMENT_DEVICE;
 }
 
 static inline yd_ptr_t ptr_make(int rank, unsigned segment, uint64_t offset)

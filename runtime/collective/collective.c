@@ -244,6 +244,22 @@ yd_status_t team_vote(team_t *team, vote_kind_t kind, yd_status_t verdict, uint6
     return status;
 }
 
+yd_status_t team_gather(team_t *team, void *all, const void *mine, size_t bytes)
+{
+    const collective_args_t args = {.call = "yd_alloc",
+                                    .kind = COLLECTIVE_ALLOC,
+                                    .does = COLLECTIVE_ALLGATHER,
+                                    .dst = all,
+                                    .src = mine,
+                                    .count = bytes,
+                                    .bytes = bytes};
+
+    engine_lock();
+    yd_status_t status = collective_run(team, &args, NULL);
+    engine_unlock();
+    return status;
+}
+
 void collectives_stop(void)
 {
     for (uint32_t i = 0; i < teams.room; i++) {

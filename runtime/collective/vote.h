@@ -29,4 +29,7 @@ typedef enum { VOTE_ALLOC, VOTE_FREE } vote_kind_t;
 yd_status_t team_vote(team_t *team, vote_kind_t kind, yd_status_t verdict, uint64_t *words,
                       size_t count);
 
+/* A blocking allgather of `bytes` from each member, as a step of an allocation. */
+yd_status_t team_gather(team_t *team, void *all, const void *mine, size_t bytes);
+
 #endif

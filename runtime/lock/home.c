@@ -122,9 +122,10 @@ static managed_t *manage(_Atomic uint64_t *word)
 static yd_status_t find_word(uint64_t subject, _Atomic uint64_t **word)
 {
     char *address = NULL;
-    yd_status_t status = subject % sizeof **word
-                             ? ERROR(YD_ERR_ARG, "a lock must be aligned to 8 bytes.")
-                             : segment_resolve((yd_ptr_t){subject}, 0, sizeof **word, &address);
+    yd_status_t status =
+        subject % sizeof **word || ptr_is_on_device((yd_ptr_t){subject})
+            ? ERROR(YD_ERR_ARG, "a lock must be aligned to 8 bytes, in the host's memory.")
+            : segment_resolve((yd_ptr_t){subject}, 0, sizeof **word, &address);
 
     *word = (_Atomic uint64_t *)(void *)address;
     return status;

@@ -40,6 +40,9 @@ static yd_status_t reach(yd_ptr_t lock, char **word)
 {
     yd_status_t status = transfer_route(lock, 0, sizeof(uint64_t), word);
 
+    if (status == YD_OK && ptr_is_on_device(lock))
+        return ERROR(YD_ERR_UNSUPPORTED,
+                     "the lock is in YD_SPACE_DEVICE. Keep it in any other space.");
     if (status == YD_OK && lock.bits % sizeof(uint64_t))
         return ERROR(YD_ERR_ARG, "the lock at offset %#zx is misaligned. Align it to 8 bytes.",
                      (size_t)ptr_offset(lock));

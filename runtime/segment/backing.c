@@ -3,6 +3,7 @@
 #include "runtime/base/error.h"
 #include "runtime/node/node.h"
 #include "runtime/segment/headroom.h"
+#include "runtime/segment/huge.h"
 #include "runtime/segment/mapping.h"
 #include "runtime/topology/topology.h"
 
@@ -10,7 +11,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,9 +26,16 @@ char *backing_base(unsigned segment)
     return atomic_load_explicit(&bases[segment], memory_order_acquire);
 }
 
-static yd_status_t create_file(int *out)
+static bool is_huge(unsigned segment)
 {
-    int fd = memfd_create("yonder-heap", MFD_CLOEXEC);
+    return (segment & ~(unsigned)SEGMENT_SYMMETRIC) == SEGMENT_HUGE_HEAP;
+}
+
+static bool is_pooled(unsigned segment) { return is_huge(segment) && huge_source() == HUGE_POOL; }
+
+static yd_status_t create_file(unsigned segment, int *out)
+{
+    int fd = memfd_create("yonder-heap", MFD_CLOEXEC | (is_pooled(segment) ? HUGE_FILE_FLAGS : 0));
 
     if (fd < 0 && (errno == EMFILE || errno == ENFILE))
         return ERROR(YD_ERR_NOMEM, "can't open a descriptor for a heap: %s. Raise `ulimit -n`.",
@@ -47,7 +54,7 @@ yd_status_t backing_create(unsigned segment, char **base, size_t *reserved)
 {
     size_t bytes = mapping_bytes(segment);
     int fd;
-    yd_status_t status = create_file(&fd);
+    yd_status_t status = create_file(segment, &fd);
 
     if (status != YD_OK)
         return status;
@@ -61,19 +68,6 @@ yd_status_t backing_create(unsigned segment, char **base, size_t *reserved)
     entry(segment)->reserved = *reserved = bytes;
     atomic_store_explicit(&bases[segment], *base, memory_order_release);
     return YD_OK;
-}
-
-/* Past the limit the kernel would raise SIGXFSZ. */
-static yd_status_t check_file_size(uint64_t end)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || end <= limit.rlim_cur)
-        return YD_OK;
-    return ERROR(YD_ERR_NOMEM,
-                 "the heap must grow to %zu bytes, but it is a file in memory, and files are "
-                 "limited to %zu bytes. Raise `ulimit -f`.",
-                 (size_t)end, (size_t)limit.rlim_cur);
 }
 
 /* Asking takes as long as filling a few pages, so small requests share one question. */
@@ -90,9 +84,9 @@ static yd_status_t check_headroom(size_t bytes, size_t more)
 yd_status_t backing_fill(unsigned segment, uint64_t offset, size_t bytes, size_t more)
 {
     size_t step = bytes;
-    yd_status_t status = check_file_size(offset + bytes + more);
+    yd_status_t status = mapping_check_file_size(offset + bytes + more);
 
-    if (status == YD_OK)
+    if (status == YD_OK && !is_pooled(segment))
         status = check_headroom(bytes, more);
     for (size_t done = 0; status == YD_OK && done < bytes;) {
         step = min_size(step, bytes - done);
@@ -103,9 +97,16 @@ yd_status_t backing_fill(unsigned segment, uint64_t offset, size_t bytes, size_t
         else
             status = ERROR(YD_ERR_NOMEM,
                            "the system can't back %zu more bytes of the heap: %s. Allocate less, "
-                           "or spread the ranks over more machines.",
-                           bytes - done + more, strerror(errno));
+                           "or %s.",
+                           bytes - done + more, strerror(errno),
+                           is_pooled(segment) ? "raise vm.nr_hugepages"
+                                              : "spread the ranks over more machines");
     }
+    if (status == YD_OK && is_huge(segment) && !is_pooled(segment))
+        status = huge_collapse(backing_base(segment) + offset, bytes);
+    /* No other allocation shares these pages, and nobody would know that some were filled. */
+    if (status != YD_OK && segment >= SEGMENT_PLACED_HEAP)
+        backing_drop(segment, offset, bytes);
     return status;
 }
 

@@ -90,3 +90,15 @@ yd_status_t mapping_create(int fd, size_t bytes, char **out)
     *out = base;
     return YD_OK;
 }
+
+yd_status_t mapping_check_file_size(uint64_t end)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || end <= limit.rlim_cur)
+        return YD_OK;
+    return ERROR(YD_ERR_NOMEM,
+                 "the heap must grow to %zu bytes, but it is a file in memory, and files are "
+                 "limited to %zu bytes. Raise `ulimit -f`.",
+                 (size_t)end, (size_t)limit.rlim_cur);
+}

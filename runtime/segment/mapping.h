@@ -20,4 +20,7 @@ size_t mapping_alignment(size_t bytes);
 /* Maps `bytes` of a heap's file, which may be far shorter. */
 yd_status_t mapping_create(int fd, size_t bytes, char **out);
 
+/* YD_ERR_NOMEM where growing a file to `end` would raise SIGXFSZ. */
+yd_status_t mapping_check_file_size(uint64_t end);
+
 #endif

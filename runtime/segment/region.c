@@ -42,7 +42,7 @@ void region_add(yd_ptr_t start, char *address, size_t bytes)
     region->address = address;
     pthread_mutex_lock(&lock);
     if (!tsearch(region, &tree, compare))
-        error_fatal("out of memory for the table of exposed memory. Raise `ulimit -v`.");
+        error_fatal("out of memory for the table of regions. Raise `ulimit -v`.");
     pthread_mutex_unlock(&lock);
 }
 
@@ -76,9 +76,10 @@ yd_status_t region_resolve(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **a
 
     if (!found)
         return ERROR(YD_ERR_BOUNDS,
-                     "%zu bytes at offset %#" PRIx64 " lie outside the memory that rank %d "
-                     "exposes. Check the offset, and that yd_unexpose hasn't been called.",
-                     bytes, (uint64_t)start, ptr_rank(ptr));
+                     "%zu bytes at offset %#" PRIx64 " lie outside rank %d's %s memory. Check the "
+                     "offset, and that it hasn't been freed or unexposed.",
+                     bytes, (uint64_t)start, ptr_rank(ptr),
+                     ptr_segment(ptr) == SEGMENT_EXPOSED ? "exposed" : "device or managed");
     size_t within = bits - region.first;
     if (bytes > region.bytes - within)
         return ERROR(YD_ERR_BOUNDS,

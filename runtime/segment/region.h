@@ -1,11 +1,11 @@
-/* Segments made of separate regions of this process's memory, which no neighbour can map. Their
- * bounds are exact. Any thread may call these. */
+/* Segments made of separate regions of this process's or its device's memory, which no neighbour's
+ * host can map. Their bounds are exact. Any thread may call these. */
 #ifndef RUNTIME_REGION_H
 #define RUNTIME_REGION_H
 
 #include "runtime/base/pointer.h"
 
-static inline bool segment_has_regions(unsigned segment) { return segment >= SEGMENT_EXPOSED; }
+static inline bool segment_has_regions(unsigned segment) { return segment >= SEGMENT_DEVICE; }
 
 /* The pointers of two regions, their ends included, never meet. */
 void region_add(yd_ptr_t start, char *address, size_t bytes);

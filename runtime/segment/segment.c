@@ -95,7 +95,8 @@ yd_status_t segment_reach(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **ad
 
     *address = NULL;
     if (UNLIKELY(segment_has_regions(ptr_segment(ptr))))
-        return rank == job.rank ? region_resolve(ptr, low, high, address) : YD_OK;
+        return rank == job.rank && !ptr_is_on_device(ptr) ? region_resolve(ptr, low, high, address)
+                                                          : YD_OK;
     if (!job_is_neighbour(rank))
         return YD_OK;
     return reach_heap(node_index_of(rank), ptr, low, high, address);

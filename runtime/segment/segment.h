@@ -20,7 +20,8 @@ yd_status_t segment_check_pointer(yd_ptr_t ptr);
 yd_status_t segment_reach(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **address);
 
 /* For any bits that arrive in a message: the address in this rank's own memory, or an error. With
- * YONDER_CHECK the bytes must lie in one live allocation. */
+ * YONDER_CHECK the bytes must lie in one live allocation. If ptr_is_on_device, only the device can
+ * load that address. */
 yd_status_t segment_resolve(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **address);
 
 /* The pointer to an address in this rank's memory, or the null pointer. */

@@ -6,6 +6,7 @@
 #include <yonder/types.h>
 
 enum { TRANSPORT_AUTO, TRANSPORT_UCX };
+enum { SETTING_NAME_BYTES = 64 };
 
 /* Each field is a row of the table, which has its meaning and default. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     size_t nodes;
     size_t heap_limit;
     bool bind;
+    char device[SETTING_NAME_BYTES];
     double spin_seconds;
     double peer_seconds;
     double hang_seconds;

@@ -16,6 +16,8 @@ const setting_t setting_table[] = {
      "The most global memory that a rank may allocate. With 0, what the machine has."},
     {"YONDER_BIND", SETTING_SWITCH, &settings.bind, "on",
      "Binds ranks to cores when they fit and the launcher hasn't bound them."},
+    {"YONDER_DEVICE", SETTING_DEVICE, settings.device, "auto",
+     "The device that a rank uses. Where several match, a machine's ranks share out the nearest."},
     {"YONDER_SPIN_SECONDS", SETTING_SECONDS, &settings.spin_seconds, "0.001",
      "How long a waiting thread polls before it sleeps."},
     {"YONDER_PEER_SECONDS", SETTING_SECONDS, &settings.peer_seconds, "120",

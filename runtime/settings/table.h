@@ -13,6 +13,7 @@ typedef enum {
     SETTING_COUNT,   /* a size_t, from 1 to INT_MAX */
     SETTING_BYTES,   /* a size_t */
     SETTING_SECONDS, /* a double */
+    SETTING_DEVICE,  /* SETTING_NAME_BYTES of text, to be matched when a device is needed */
 } setting_kind_t;
 
 typedef struct {

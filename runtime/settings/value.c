@@ -107,6 +107,16 @@ static bool parse_seconds(const char *text, double *out)
     return true;
 }
 
+static bool parse_name(const char *text, char *out)
+{
+    size_t length = strlen(text);
+
+    if (length >= SETTING_NAME_BYTES)
+        return false;
+    memcpy(out, text, length + 1);
+    return true;
+}
+
 static bool parse(const setting_t *setting, const char *text)
 {
     switch (setting->kind) {
@@ -120,6 +130,8 @@ static bool parse(const setting_t *setting, const char *text)
         return parse_bytes(text, setting->value);
     case SETTING_SECONDS:
         return parse_seconds(text, setting->value);
+    case SETTING_DEVICE:
+        return parse_name(text, setting->value);
     }
     return false;
 }
@@ -168,6 +180,9 @@ void setting_format(const setting_t *setting, char out[SETTING_TEXT_BYTES])
     case SETTING_SECONDS:
         snprintf(out, SETTING_TEXT_BYTES, "%.9g", *(const double *)value);
         break;
+    case SETTING_DEVICE:
+        snprintf(out, SETTING_TEXT_BYTES, "%s", (const char *)value);
+        break;
     }
 }
 
@@ -179,6 +194,7 @@ void setting_describe_values(const setting_t *setting, char out[SETTING_TEXT_BYT
         [SETTING_COUNT] = "a whole number from 1 to 2147483647",
         [SETTING_BYTES] = "a size, such as 4096, 64K or 1.5GiB",
         [SETTING_SECONDS] = "seconds, from 0 to 1e9, such as 0.5",
+        [SETTING_DEVICE] = "auto, none, cuda, an index, a UUID, a PCI address or numa:N",
     };
     const char *const *choices = setting->choices;
 

@@ -38,4 +38,5 @@ void card_write(card_t *card, node_key_t key)
     card->through_ucx = settings.transport == TRANSPORT_UCX;
     card->stats = settings.stats;
     topology_own_cpus(&card->cpus);
+    card->numa_node = (uint16_t)topology_own_node();
 }

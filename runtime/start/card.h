@@ -12,6 +12,7 @@ typedef struct {
     uint64_t circle;  /* equal where processes can open each other's memory */
     uint64_t random;
     node_key_t node_key;
+    uint16_t numa_node;
     uint32_t nodes;
     bool through_ucx, stats;
     topology_cpus_t cpus;

@@ -2,6 +2,7 @@
 
 #include "runtime/base/job.h"
 #include "runtime/base/map.h"
+#include "runtime/device/device.h"
 #include "runtime/settings/settings.h"
 #include "runtime/start/card.h"
 #include "runtime/start/outcome.h"
@@ -10,7 +11,7 @@
 
 /* All that a rank has to learn about each other one. */
 typedef struct {
-    uint32_t node;
+    uint32_t node : 20, device_turn : 12;
     uint32_t machine : 30, fit : 2;
 } seat_t;
 
@@ -55,6 +56,23 @@ static machine_t *find_machines(const card_t *cards, seat_t *seats)
     return machines;
 }
 
+/* The ranks that start beside one NUMA node take turns at its devices. Each node begins with
+ * another, since several may have the same ones. */
+static void deal_device_turns(const card_t *cards, seat_t *seats)
+{
+    map_t counts = {0};
+
+    for (int rank = 0; rank < job.size; rank++) {
+        uint64_t key = (uint64_t)seats[rank].machine << 16 | cards[rank].numa_node;
+        uintptr_t before = (uintptr_t)map_find(&counts, key);
+
+        map_remove(&counts, key);
+        map_insert(&counts, key, (void *)(before + 1));
+        seats[rank].device_turn = (before + cards[rank].numa_node) & 0xfff;
+    }
+    map_clear(&counts, NULL);
+}
+
 /* A machine's ranks are split into runs as even as can be. */
 static void draw_up(const void *values, void *verdict)
 {
@@ -70,10 +88,12 @@ static void draw_up(const void *values, void *verdict)
             (uint64_t)machine->placed++ * machine->nodes / (uint64_t)machine->crowd.ranks;
 
         seat->node = number_of(&numbers, cards[rank].through_ucx ? (uint64_t)rank
-                                                                 : cards[rank].circle + part);
+                                                                 : cards[rank].circle + part) &
+                     MAX_RANKS;
         seat->fit = topology_crowd_fit(&machine->crowd) & 3;
         roster->stats |= cards[rank].stats;
     }
+    deal_device_turns(cards, roster->seats);
     roster->key = cards[0].random;
     roster->nodes = (uint32_t)numbers.count;
     map_clear(&numbers, NULL);
@@ -102,6 +122,7 @@ static int take_seat(const roster_t *roster)
     }
     job.crowded = own.fit == TOPOLOGY_CROWDED;
     topology_place_rank(own.fit, job.machine_ranks, index);
+    device_start(own.device_turn);
     return first;
 }
 

@@ -5,7 +5,10 @@
 #include "runtime/collective/form.h"
 #include "runtime/collective/mail.h"
 #include "runtime/collective/relay.h"
+#include "runtime/device/device.h"
+#include "runtime/device/reach.h"
 #include "runtime/engine/report.h"
+#include "runtime/kernel/context.h"
 #include "runtime/lock/lock.h"
 #include "runtime/notice/notice.h"
 #include "runtime/segment/segment.h"
@@ -122,7 +125,10 @@ static yd_status_t stop(yd_status_t status)
         free(detail);
         detail = must_strdup(error_detail());
     }
+    contexts_stop();
     layers->stop();
+    reach_stop();
+    device_stop();
     teams_stop();
     if (node.parts)
         segment_stop();

@@ -2,6 +2,7 @@
 #include "runtime/stream/answer.h"
 
 #include "runtime/base/map.h"
+#include "runtime/device/copy.h"
 #include "runtime/stream/errand_state.h"
 
 #include <stdlib.h>
@@ -142,10 +143,14 @@ static void take_data(errand_t *errand, const record_t *record)
         *errand->reply_bytes = record->total;
     if (!record->length || errand->status != YD_OK)
         return;
-    if (errand->result_side)
+    if (!errand->result_side) {
+        if (record->data != errand->result + record->position)
+            memcpy(errand->result + record->position, record->data, record->length);
+    } else if (LIKELY(!errand->result_side->on_device)) {
         cursor_unpack(&errand->result_side->cursor, record->data, record->length);
-    else if (record->data != errand->result + record->position)
-        memcpy(errand->result + record->position, record->data, record->length);
+    } else if (device_unpack(&errand->result_side->cursor, record->data, record->length) != YD_OK) {
+        errand_note_error(errand, YD_ERR_SYSTEM);
+    }
 }
 
 bool errand_take_answer(peer_t *peer, const record_t *record)

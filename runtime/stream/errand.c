@@ -2,6 +2,7 @@
 #include "runtime/stream/errand_state.h"
 
 #include "runtime/base/handle.h"
+#include "runtime/device/copy.h"
 
 #include <stdlib.h>
 #include <yonder/method.h>
@@ -23,6 +24,7 @@ static side_t *copy_side(const layout_t *layout, const void *base)
     side_t *side = must_alloc(sizeof *side + 2 * array_bytes);
 
     side->layout = *layout;
+    side->on_device = false;
     if (blocks) {
         side->layout.offset = memcpy(side->arrays, layout->offset, array_bytes);
         if (layout->bytes)
@@ -35,6 +37,16 @@ static side_t *copy_side(const layout_t *layout, const void *base)
 ALWAYS_INLINE side_t *make_side(const layout_t *layout, const void *base)
 {
     return layout && layout->kind != YD_LAYOUT_CONTIGUOUS ? copy_side(layout, base) : NULL;
+}
+
+COLD static void move_side_to_device(side_t **side, const void *base, size_t bytes)
+{
+    if (!*side) {
+        *side = must_alloc(sizeof **side);
+        layout_contiguous(&(*side)->layout, bytes);
+        cursor_init(&(*side)->cursor, &(*side)->layout, base, 0);
+    }
+    (*side)->on_device = true;
 }
 
 static errand_t *create(peer_t *peer, const order_t *order)
@@ -69,6 +81,12 @@ static errand_t *create(peer_t *peer, const order_t *order)
     errand->remote_side = make_side(remote, (void *)(uintptr_t)order->head.subject);
     errand->source_side = make_side(order->source_layout, order->source);
     errand->result_side = make_side(order->result_layout, order->result);
+    if (UNLIKELY(order->source_on_device))
+        move_side_to_device(&errand->source_side, order->source, order->total);
+    if (UNLIKELY(order->result_on_device))
+        move_side_to_device(&errand->result_side, order->result,
+                            order->answer == ANSWER_REPLY ? order->head.extra
+                                                          : errand->result_bytes);
     errand->copy = errand->error = NULL;
     errand->status = YD_OK;
     errand->done = order->done;
@@ -146,10 +164,14 @@ void errand_note_error(errand_t *errand, yd_status_t status)
 
 void errand_pack(errand_t *errand, char *to, size_t bytes)
 {
-    if (errand->source_side)
-        cursor_pack(to, &errand->source_side->cursor, bytes);
-    else
+    if (!errand->source_side)
         memcpy(to, errand->source + errand->emitted, bytes);
+    else if (LIKELY(!errand->source_side->on_device))
+        cursor_pack(to, &errand->source_side->cursor, bytes);
+    else if (device_pack(to, &errand->source_side->cursor, bytes) != YD_OK)
+        /* Earlier parts may have gone out, and this one can't be called back. */
+        error_fatal("a transfer to rank %d can't read its source: %s", errand->peer->rank,
+                    error_detail());
     if (errand->scaled)
         apply_scale(errand->head.header.type, to, errand->scale, bytes / errand->element);
 }

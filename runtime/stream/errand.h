@@ -28,6 +28,7 @@ typedef struct {
     answer_t answer;
     bool flushed;     /* a flush waits until it has taken effect */
     bool copy_source; /* the source won't last */
+    bool source_on_device, result_on_device;
     /* Called once, perhaps at once, with the detail text set on an error. If it is NULL, the next
      * flush waits for the answer and gets the error. */
     void (*done)(void *owner, yd_status_t status);

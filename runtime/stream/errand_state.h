@@ -5,10 +5,12 @@
 #include "runtime/apply/apply.h"
 #include "runtime/stream/errand.h"
 
-/* A layout that isn't contiguous, with its own copy of any index arrays. */
+/* A layout that isn't contiguous or that the host can't load, with its own copy of any index
+ * arrays. */
 typedef struct {
     layout_t layout;
     cursor_t cursor;
+    bool on_device;
     size_t arrays[];
 } side_t;
 

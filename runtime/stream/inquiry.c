@@ -1,5 +1,6 @@
 #include "runtime/stream/inquiry.h"
 
+#include "runtime/engine/request.h"
 #include "runtime/stream/answer.h"
 #include "runtime/stream/inbox.h"
 
@@ -13,8 +14,27 @@ typedef struct {
 
 static uint64_t (*answerers[INQUIRY_TOPICS])(uint64_t subject);
 
+static struct {
+    inquiry_find_fn *find;
+    size_t bytes;
+} finders[INQUIRY_TOPICS];
+
+static served_t serve_finding(peer_t *peer, const record_t *record)
+{
+    alignas(max_align_t) char answer[INQUIRY_MAX_BYTES] = {0};
+    yd_status_t status = finders[record->header.type].find(record->subject, answer);
+
+    if (status == YD_OK)
+        answer_stream(peer, record->token, answer, finders[record->header.type].bytes, true);
+    else
+        answer_error(peer, &(record_t){.token = record->token}, status, 0);
+    return SERVED;
+}
+
 static served_t serve_inquiry(peer_t *peer, const record_t *record)
 {
+    if (record->header.type < INQUIRY_TOPICS && finders[record->header.type].find && record->token)
+        return serve_finding(peer, record);
     if (record->header.type >= INQUIRY_TOPICS || !answerers[record->header.type] || !record->token)
         return SERVE_MALFORMED;
     uint64_t answer = answerers[record->header.type](record->subject);
@@ -27,6 +47,40 @@ void inquiry_set_answerer(inquiry_topic_t topic, uint64_t (*answer)(uint64_t sub
 {
     answerers[topic] = answer;
     inbox_set_handler(RECORD_INQUIRY, (handler_t){.serve = serve_inquiry});
+}
+
+void inquiry_set_finder(inquiry_topic_t topic, inquiry_find_fn *find, size_t bytes)
+{
+    finders[topic].find = find;
+    finders[topic].bytes = bytes;
+    inbox_set_handler(RECORD_INQUIRY, (handler_t){.serve = serve_inquiry});
+}
+
+yd_status_t inquiry_find(const char *call, inquiry_topic_t topic, uint64_t subject, int rank,
+                         void *answer)
+{
+    if (rank == job.rank)
+        return finders[topic].find(subject, answer);
+    yd_status_t status = wait_check_allowed();
+
+    if (status != YD_OK)
+        return status;
+    engine_lock();
+    request_t local, *request = request_begin(&local, NULL, call);
+
+    request_attach(request, &peer_request, peer_get(rank));
+    errand_start(peer_get(rank),
+                 &(order_t){.head = {.header = {.kind = RECORD_INQUIRY, .type = topic},
+                                     .subject = subject,
+                                     .extra = finders[topic].bytes},
+                            .result = answer,
+                            .lane = LANE_ANSWERS,
+                            .answer = ANSWER_REPLY,
+                            .done = request_complete,
+                            .owner = request});
+    status = request_conclude(request, NULL);
+    engine_unlock();
+    return status;
 }
 
 static void on_answer(void *owner, yd_status_t status)

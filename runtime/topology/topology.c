@@ -47,6 +47,14 @@ void topology_stop(void)
     own_cpus = home = NULL;
 }
 
+unsigned topology_own_node(void)
+{
+    hwloc_obj_t near =
+        hwloc_get_next_obj_covering_cpuset_by_type(outline, own_cpus, HWLOC_OBJ_NUMANODE, NULL);
+
+    return near ? near->logical_index : 0;
+}
+
 void topology_own_cpus(topology_cpus_t *out)
 {
     *out = (topology_cpus_t){{0}};

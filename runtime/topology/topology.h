@@ -16,6 +16,8 @@ yd_status_t topology_start(void);
 void topology_stop(void);
 
 void topology_own_cpus(topology_cpus_t *out);
+/* The position of the first NUMA node beside them. Before topology_place_rank. */
+unsigned topology_own_node(void);
 
 /* The ranks of one machine. It starts as zeros. */
 typedef struct {

@@ -6,7 +6,8 @@
 static bool is_small(const transfer_t *transfer)
 {
     return transfer->total <= EXPRESS_BYTES && transfer->reply_room <= EXPRESS_BYTES &&
-           !transfer->remote_layout && !transfer->source_layout && !transfer->result_layout;
+           !transfer->remote_layout && !transfer->source_layout && !transfer->result_layout &&
+           !transfer->on_device;
 }
 
 static void add_record(peer_t *peer, const transfer_t *transfer, bool asks)

@@ -30,7 +30,8 @@ static inline record_kind_t head_kind(const transfer_t *transfer)
 static inline bool head_is_within_reach(const transfer_t *transfer, const peer_t *peer)
 {
     return peer->index >= 0 && !transfer->method &&
-           (!segment_has_regions(ptr_segment(transfer->remote)) || peer->rank == job.rank);
+           (!segment_has_regions(ptr_segment(transfer->remote)) ||
+            (peer->rank == job.rank && !ptr_is_on_device(transfer->remote)));
 }
 
 /* Fills in the header, but for its size, and `subject`, `tag` and `extra`. */

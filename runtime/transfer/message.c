@@ -20,9 +20,11 @@ static bool is_unordered(const transfer_t *transfer)
 
 static record_kind_t record_kind(const transfer_t *transfer)
 {
-    /* A stream's notice would come before the target had been read. */
+    /* A stream's notice would come before the target had been read, and no transport reads a
+     * device. */
     if (transfer->kind == YD_XFER_GET && transfer->total >= STREAM_BYTES &&
-        !transfer->remote_layout && !(transfer->flags & YD_NOTIFY))
+        !transfer->remote_layout && !(transfer->flags & YD_NOTIFY) &&
+        !ptr_is_on_device(transfer->remote))
         return RECORD_GET_STREAM;
     return head_kind(transfer);
 }
@@ -90,7 +92,7 @@ static yd_status_t run(const transfer_t *transfer, int rank, order_t *order, yd_
         return status;
     order->lane = is_unordered(transfer) ? LANE_LOOSE : LANE_ORDERED;
     order->flushed = true;
-    order->copy_source |= engine_in_method;
+    order->copy_source |= engine_in_method && !transfer->source_lasts;
     request_t *request = deferred ? NULL : request_begin(&local, req, transfer->call);
 
     if (request) {
@@ -101,7 +103,8 @@ static yd_status_t run(const transfer_t *transfer, int rank, order_t *order, yd_
     errand_start(peer, order);
     if (UNLIKELY(was_diverted(transfer, peer, order)) && !peer->detour)
         flush_fence(rank);
-    if (UNLIKELY(settings.check) && order->source && !order->copy_source && (req || deferred))
+    if (UNLIKELY(settings.check) && order->source && !order->copy_source &&
+        !order->source_on_device && (req || deferred))
         audit_source(transfer, rank, request);
     return request ? request_conclude(request, req) : YD_OK;
 }
@@ -126,6 +129,8 @@ __attribute__((noinline)) static yd_status_t start_errand(const transfer_t *tran
     order.reply_bytes = transfer->reply_bytes;
     order.answer = head_answer(transfer, req);
     order.copy_source = transfer->kind == YD_XFER_ATOMIC || transfer->kind == YD_XFER_CAS;
+    order.source_on_device = transfer->on_device & SOURCE_ON_DEVICE;
+    order.result_on_device = transfer->on_device & RESULT_ON_DEVICE;
     order.done = NULL;
     order.owner = NULL;
     if (transfer->kind == YD_XFER_CAS) {

@@ -1,6 +1,9 @@
 #include "runtime/transfer/serve.h"
 
+#include "runtime/device/copy.h"
+#include "runtime/device/reach.h"
 #include "runtime/layout/aligned.h"
+#include "runtime/layout/walker.h"
 #include "runtime/notice/notice.h"
 #include "runtime/segment/segment.h"
 #include "runtime/stream/answer.h"
@@ -15,6 +18,8 @@ static const operation_t *(*find_named)(uint64_t identity);
 static shape_t shape;
 
 static yd_ptr_t subject_of(const record_t *record) { return (yd_ptr_t){record->subject}; }
+
+static bool is_on_device(const record_t *record) { return ptr_is_on_device(subject_of(record)); }
 
 /* The first part decides for all, or a notice could follow data with a hole in it. */
 static yd_status_t check_room(peer_t *peer, const record_t *record, bool has_landed)
@@ -62,18 +67,24 @@ static served_t serve_plain_put(peer_t *peer, const record_t *record)
     size_t bytes = record->header.bytes, piece = (size_t)record->header.op * 8;
     char *address;
 
-    if (LIKELY(segment_resolve(subject_of(record), 0, (ptrdiff_t)bytes, &address) == YD_OK)) {
+    if (LIKELY(!is_on_device(record) &&
+               segment_resolve(subject_of(record), 0, (ptrdiff_t)bytes, &address) == YD_OK)) {
         copy_bytes(address, record->data, bytes);
         return SERVED;
     }
-    piece = piece && bytes % piece == 0 ? piece : bytes;
+    piece = piece && bytes % piece == 0 &&
+                    segment_resolve(subject_of(record), 0, (ptrdiff_t)bytes, &address) != YD_OK
+                ? piece
+                : bytes;
     for (size_t at = 0; at < bytes; at += piece) {
         yd_status_t status =
             segment_resolve((yd_ptr_t){record->subject + at}, 0, (ptrdiff_t)piece, &address);
 
-        if (status == YD_OK)
+        if (status == YD_OK && is_on_device(record))
+            status = device_copy(address, record->data + at, piece);
+        else if (status == YD_OK)
             copy_bytes(address, record->data + at, piece);
-        else
+        if (status != YD_OK)
             refuse(peer, record, status);
     }
     return SERVED;
@@ -83,7 +94,7 @@ static void *place_put(peer_t *peer, const record_t *record)
 {
     char *address;
 
-    if (record->header.flags & RECORD_HAS_SHAPE || !has_its_data(record) ||
+    if (record->header.flags & RECORD_HAS_SHAPE || !has_its_data(record) || is_on_device(record) ||
         !shape_read(&shape, record, 1) ||
         locate(peer, record, shape.low, shape.high, &address) != YD_OK)
         return NULL;
@@ -102,7 +113,12 @@ static served_t serve_put(peer_t *peer, const record_t *record)
     yd_status_t status = locate(peer, record, shape.low, shape.high, &address);
     if (status != YD_OK)
         return refuse(peer, record, status);
-    if (record->header.flags & RECORD_HAS_SHAPE) {
+    if (UNLIKELY(is_on_device(record))) {
+        cursor_init(&to, &shape.layout, address, shape.position);
+        status = device_unpack(&to, record->data, record->length);
+        if (status != YD_OK)
+            return refuse(peer, record, status);
+    } else if (record->header.flags & RECORD_HAS_SHAPE) {
         cursor_init(&to, &shape.layout, address, shape.position);
         cursor_unpack(&to, record->data, record->length);
     } else if (record->data != address + record->position) {
@@ -119,7 +135,7 @@ static served_t serve_get(peer_t *peer, const record_t *record)
     cursor_t from;
     char *address;
 
-    if (stream ? !record->token || record->header.flags & RECORD_HAS_SHAPE
+    if (stream ? !record->token || record->header.flags & RECORD_HAS_SHAPE || is_on_device(record)
                : !can_be_answered(peer, record))
         return SERVE_MALFORMED;
     if (!shape_read(&shape, record, 1))
@@ -133,7 +149,12 @@ static served_t serve_get(peer_t *peer, const record_t *record)
     }
     char *to = answer_begin_data(peer, record);
 
-    if (record->header.flags & RECORD_HAS_SHAPE) {
+    if (UNLIKELY(is_on_device(record))) {
+        cursor_init(&from, &shape.layout, address, shape.position);
+        status = device_pack(to, &from, record->length);
+        if (status != YD_OK)
+            return refuse(peer, record, status);
+    } else if (record->header.flags & RECORD_HAS_SHAPE) {
         cursor_init(&from, &shape.layout, address, shape.position);
         cursor_pack(to, &from, record->length);
     } else {
@@ -144,8 +165,8 @@ static served_t serve_get(peer_t *peer, const record_t *record)
     return SERVED;
 }
 
-static void accumulate(peer_t *peer, const record_t *record, const operation_t *operation,
-                       char *address, const char *data)
+static yd_status_t accumulate(peer_t *peer, const record_t *record, const operation_t *operation,
+                              char *address, const char *data)
 {
     const accumulate_t how = {{subject_of(record), node.index},
                               operation,
@@ -156,22 +177,33 @@ static void accumulate(peer_t *peer, const record_t *record, const operation_t *
     layout_t packed;
 
     if (!answer && record->length == record->total && operation->op != YD_NO_OP &&
-        !(record->header.flags & RECORD_HAS_SHAPE)) {
+        !(record->header.flags & RECORD_HAS_SHAPE) && !is_on_device(record)) {
         apply_accumulate_rows(&how, address, 0, data, 0, record->length, 1);
         answer_done(peer, record);
-        return;
+        return YD_OK;
     }
     layout_contiguous(&packed, record->length);
     cursor_init(&to, &shape.layout, address, shape.position);
     cursor_init(&from, &packed, data, 0);
     if (answer)
         cursor_init(&old, &packed, answer, 0);
-    apply_accumulate(&how, &to, operation->op == YD_NO_OP ? NULL : &from, answer ? &old : NULL,
-                     record->length);
+    if (LIKELY(!is_on_device(record))) {
+        apply_accumulate(&how, &to, operation->op == YD_NO_OP ? NULL : &from, answer ? &old : NULL,
+                         record->length);
+    } else {
+        yd_status_t status = how.as_atomics ? reach_check_host_atomics(subject_of(record)) : YD_OK;
+
+        if (status == YD_OK)
+            status = device_accumulate(operation, &to, operation->op == YD_NO_OP ? NULL : data,
+                                       answer, record->length);
+        if (status != YD_OK)
+            return status;
+    }
     if (answer)
         answer_end_data(peer, answer + record->length);
     else
         answer_done(peer, record);
+    return YD_OK;
 }
 
 static bool is_sound_accumulate(const peer_t *peer, const record_t *record,
@@ -209,10 +241,28 @@ static served_t serve_accumulate(peer_t *peer, const record_t *record)
     /* The network leaves data at any address, and a program's function can't be asked to cope. */
     if (operation->fn && (uintptr_t)record->data % ELEMENT_MAX_BYTES)
         aligned = memcpy(must_alloc(record->length), record->data, record->length);
-    accumulate(peer, record, operation, address, aligned ? aligned : record->data);
+    status = accumulate(peer, record, operation, address, aligned ? aligned : record->data);
     free(aligned);
+    if (status != YD_OK)
+        return refuse(peer, record, status);
     notify(peer, record, record->total);
     return SERVED;
+}
+
+/* The engine's lock makes it atomic: nobody else updates a device's memory in place. */
+COLD static yd_status_t update_on_device(const record_t *record, const operation_t *operation,
+                                         char *address, char *old)
+{
+    size_t bytes = operation->element;
+    yd_status_t status = reach_check_host_atomics(subject_of(record));
+    walker_t word;
+
+    if (status != YD_OK)
+        return status;
+    if (record->header.kind == RECORD_CAS)
+        return device_cas(address, record->data + bytes, record->data, old, bytes);
+    return device_accumulate(operation, walk(&word, NULL, address, bytes),
+                             operation->op == YD_NO_OP ? NULL : record->data, old, bytes);
 }
 
 static served_t serve_atomic(peer_t *peer, const record_t *record)
@@ -233,10 +283,14 @@ static served_t serve_atomic(peer_t *peer, const record_t *record)
     yd_status_t status = locate(peer, record, 0, (ptrdiff_t)bytes, &address);
     if (status != YD_OK)
         return refuse(peer, record, status);
-    if (is_cas)
+    if (UNLIKELY(is_on_device(record)))
+        status = update_on_device(record, &operation, address, old);
+    else if (is_cas)
         apply_cas(target, address, record->data + bytes, record->data, old, operation.type);
     else
         apply_atomic(target, address, record->data, old, operation.type, operation.op);
+    if (UNLIKELY(status != YD_OK))
+        return refuse(peer, record, status);
     if (record->header.flags & RECORD_FETCH)
         outbox_add(peer,
                    &(record_t){.header = {.kind = RECORD_ANSWER, .bytes = (uint32_t)bytes},

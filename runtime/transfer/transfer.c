@@ -1,11 +1,13 @@
 #include "runtime/transfer/transfer.h"
 
+#include "runtime/layout/walker.h"
 #include "runtime/notice/notice.h"
 #include "runtime/segment/segment.h"
 #include "runtime/settings/settings.h"
 #include "runtime/stream/answer.h"
 #include "runtime/transfer/audit.h"
 #include "runtime/transfer/message.h"
+#include "runtime/transfer/staging.h"
 #include "runtime/transfer/stats.h"
 
 #include <yonder/inline.h>
@@ -63,7 +65,7 @@ yd_status_t transfer_route(yd_ptr_t ptr, ptrdiff_t low, ptrdiff_t high, char **a
     if (status != YD_OK || detour)
         return status;
     /* Only the owner knows its allocations. A method can't wait for it, so goes unchecked. */
-    if (UNLIKELY(settings.check) && rank == job.rank)
+    if (UNLIKELY(settings.check) && rank == job.rank && !ptr_is_on_device(ptr))
         return segment_resolve(ptr, low, high, address);
     if (UNLIKELY(settings.check) && !engine_in_method)
         return YD_OK;
@@ -76,22 +78,6 @@ static bool as_rows(const layout_t *layout, const layout_t *model, ptrdiff_t *st
     *stride = layout ? layout->stride[0] : (ptrdiff_t)model->block_bytes;
     return !layout || (layout->kind == YD_LAYOUT_STRIDED && layout->dims == 1 &&
                        layout->block_bytes == model->block_bytes);
-}
-
-/* One of the layouts that a cursor needs, with room for a contiguous one. */
-typedef struct {
-    layout_t whole;
-    cursor_t cursor;
-} walker_t;
-
-static cursor_t *walk(walker_t *walker, const layout_t *layout, const void *base, size_t total)
-{
-    if (!base)
-        return NULL;
-    if (!layout)
-        layout_contiguous(&walker->whole, total);
-    cursor_init(&walker->cursor, layout ? layout : &walker->whole, base, 0);
-    return &walker->cursor;
 }
 
 static void copy_directly(char *to, const layout_t *to_layout, const char *from,
@@ -159,7 +145,9 @@ static yd_status_t move_directly(const transfer_t *transfer, char *address)
         status = check_operation(operation, target.index);
     if (status != YD_OK)
         return status;
-    if (!operation && transfer->kind == YD_XFER_PUT)
+    if (UNLIKELY(transfer->on_device))
+        status = staging_move(transfer, target, address);
+    else if (!operation && transfer->kind == YD_XFER_PUT)
         copy_directly(address, transfer->remote_layout, transfer->source, transfer->source_layout,
                       transfer->total);
     else if (!operation)
@@ -175,10 +163,10 @@ static yd_status_t move_directly(const transfer_t *transfer, char *address)
         accumulate_directly(transfer, target, address);
     if (transfer->flags & YD_REMOTE)
         yd_inline_membar();
-    return YD_OK;
+    return status;
 }
 
-static yd_status_t move_nothing(const transfer_t *transfer, yd_req_t *req)
+yd_status_t transfer_notify(const transfer_t *transfer, yd_req_t *req)
 {
     if (!(transfer->flags & YD_NOTIFY))
         return YD_OK;
@@ -197,11 +185,31 @@ static yd_status_t move(const transfer_t *transfer, int rank, char *address, yd_
 
     if (address && status == YD_OK && transfer->flags & YD_NOTIFY)
         status = message_notify(transfer, req);
-    if (UNLIKELY(settings.check) && address && status == YD_OK)
+    if (UNLIKELY(settings.check) && address && status == YD_OK && !transfer->on_device)
         audit_direct(transfer, rank, req);
     if (UNLIKELY(began) && status == YD_OK)
         stats_count(transfer->kind, rank, address, transfer->total, began);
     return status;
+}
+
+static bool may_involve_device(const transfer_t *transfer)
+{
+    return transfer->flags & YD_DEVICE_BUFFER || ptr_is_on_device(transfer->remote) ||
+           settings.check;
+}
+
+COLD static yd_status_t move_with_device(const transfer_t *given, int rank, char *address,
+                                         yd_req_t *req)
+{
+    transfer_t transfer = *given;
+    char operand[ELEMENT_MAX_BYTES];
+    yd_status_t status = YD_OK;
+
+    if (transfer.flags & YD_DEVICE_BUFFER || settings.check)
+        status = staging_find_buffers(&transfer, operand);
+    if (status == YD_OK && ptr_is_on_device(transfer.remote))
+        address = staging_reach(&transfer);
+    return status == YD_OK ? move(&transfer, rank, address, req) : status;
 }
 
 yd_status_t transfer_start(const transfer_t *transfer, yd_req_t *req)
@@ -210,16 +218,20 @@ yd_status_t transfer_start(const transfer_t *transfer, yd_req_t *req)
     char *address;
 
     if (UNLIKELY(transfer->total == 0))
-        return move_nothing(transfer, req);
+        return transfer_notify(transfer, req);
     yd_status_t status =
         transfer_route(transfer->remote, layout ? layout->low : 0,
                        layout ? layout->high : (ptrdiff_t)transfer->total, &address);
     if (status != YD_OK)
         return status;
+    if (UNLIKELY(may_involve_device(transfer)))
+        return move_with_device(transfer, ptr_rank(transfer->remote), address, req);
     return move(transfer, ptr_rank(transfer->remote), address, req);
 }
 
 yd_status_t transfer_start_method(const transfer_t *transfer, yd_req_t *req)
 {
+    if (UNLIKELY(may_involve_device(transfer)))
+        return move_with_device(transfer, transfer->rank, NULL, req);
     return move(transfer, transfer->rank, NULL, req);
 }

@@ -12,11 +12,14 @@ typedef struct {
     const char *name;
     yd_status_t (*print)(void);
     const char *summary;
+    const char *title; /* NULL if it is the name */
 } section_t;
 
 static const section_t sections[] = {
     {"versions", info_versions, "of Yonder and the libraries that it has loaded"},
     {"topology", info_topology, "this machine's processors, memory and vector instructions"},
+    {"spaces", info_spaces, "the memory spaces, and why any is missing", "memory spaces"},
+    {"devices", info_devices, "the GPUs, and the one that a rank would use"},
     {"transports", info_transports, "the paths between ranks, and what UCX offers here"},
     {"settings", info_settings, "each YONDER_* setting, with its value and meaning"},
 };
@@ -77,7 +80,7 @@ int info_main(int argc, char **argv)
     size_t count = argc > 1 ? (size_t)argc - 1 : COUNT_OF(sections);
     for (size_t i = 0; i < count; i++) {
         const section_t *section = argc > 1 ? find_section(argv[i + 1]) : &sections[i];
-        printf("%s%s\n", i > 0 ? "\n" : "", section->name);
+        printf("%s%s\n", i > 0 ? "\n" : "", section->title ? section->title : section->name);
         good &= succeeded(section->print());
     }
     return good ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -9,6 +9,8 @@ PRINTF_LIKE(2, 3) void info_row(const char *label, const char *format, ...);
 
 yd_status_t info_versions(void);
 yd_status_t info_topology(void);
+yd_status_t info_spaces(void);
+yd_status_t info_devices(void);
 yd_status_t info_transports(void);
 yd_status_t info_settings(void);
 

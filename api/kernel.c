@@ -1,0 +1,113 @@
+/* The entry points of <yonder/device.h>, and the checks of what kernels post. */
+#include "api/describe.h"
+
+#include "runtime/kernel/context.h"
+
+#include <yonder/device.h>
+
+static yd_status_t start_data(transfer_t *transfer, const yd_kernel_post_t *post, uint64_t *data,
+                              yd_req_t *req)
+{
+    bool in_slot = post->flags & YD_KERNEL_IN_SLOT;
+    char *buffer = in_slot ? (char *)data : post->address;
+
+    if (in_slot && post->bytes > YD_KERNEL_SLOT_WORDS * sizeof *data)
+        return ERROR(YD_ERR_ARG, "the queue is damaged. Check that no stray store hits it.");
+    if (post->kind == YD_KERNEL_POST_PUT)
+        transfer->source = buffer;
+    else
+        transfer->result = buffer;
+    transfer->flags |= in_slot ? 0 : YD_DEVICE_BUFFER;
+    return describe_run_data(transfer, req);
+}
+
+static yd_status_t start_atomic(transfer_t *transfer, const yd_kernel_post_t *post, uint64_t *data,
+                                yd_req_t *req)
+{
+    if (post->type > YD_DOUBLE)
+        return ERROR(YD_ERR_ARG,
+                     "kernels have no atomics on %s. Use an integer or a real of 32 or 64 bits.",
+                     type_name((yd_type_t)post->type));
+    if (!(post->flags & YD_KERNEL_IN_SLOT))
+        return ERROR(YD_ERR_ARG, "an operand is NULL. Give an address.");
+    transfer->source = &data[0];
+    transfer->expected = post->kind == YD_KERNEL_POST_CAS ? &data[1] : NULL;
+    transfer->result = &data[2];
+    transfer->total = 0;
+    return describe_run_atomic(transfer, (yd_type_t)post->type, (yd_op_t)post->op, req);
+}
+
+static yd_status_t start_post(const yd_kernel_post_t *post, uint64_t *data, yd_req_t *req)
+{
+    static const yd_xfer_kind_t kinds[] = {[YD_KERNEL_POST_PUT] = YD_XFER_PUT,
+                                           [YD_KERNEL_POST_GET] = YD_XFER_GET,
+                                           [YD_KERNEL_POST_ATOMIC] = YD_XFER_ATOMIC,
+                                           [YD_KERNEL_POST_CAS] = YD_XFER_CAS,
+                                           [YD_KERNEL_POST_NOTICE] = YD_XFER_PUT};
+    const yd_attr_t attr = {.flags = post->flags & YD_KERNEL_TAGGED ? YD_NOTIFY : 0,
+                            .tag = post->tag};
+    transfer_t transfer;
+
+    if (post->kind == YD_KERNEL_POST_BAD_WAIT)
+        return ERROR(YD_ERR_ARG,
+                     "can't wait on %s at offset %#zx with comparison %u. Give an aligned integer "
+                     "of 32 or 64 "
+                     "bits, one of YD_EQ to YD_GE, and a value.",
+                     type_name((yd_type_t)post->type), (size_t)ptr_offset((yd_ptr_t){post->remote}),
+                     post->op);
+    if (post->kind >= COUNT_OF(kinds))
+        return ERROR(
+            YD_ERR_UNSUPPORTED,
+            "its request %u is unknown. Compile the kernel with the same <yonder/device.h> as "
+            "the code that opens its context.",
+            post->kind);
+    yd_status_t status =
+        describe_begin(&transfer, queue_call_name(post), kinds[post->kind], &attr, req);
+
+    if (status != YD_OK)
+        return status;
+    transfer.remote.bits = post->remote;
+    transfer.total = post->bytes;
+    transfer.source_lasts = true;
+    if (post->kind == YD_KERNEL_POST_NOTICE)
+        return transfer_notify(&transfer, req);
+    return post->kind >= YD_KERNEL_POST_ATOMIC ? start_atomic(&transfer, post, data, req)
+                                               : start_data(&transfer, post, data, req);
+}
+
+static yd_status_t check_context(const yd_kernel_t *context)
+{
+    yd_status_t status = entry_begin_with(context, "context");
+
+    if (status != YD_OK)
+        return status;
+    if (context->version > YD_KERNEL_VERSION)
+        return ERROR(
+            YD_ERR_UNSUPPORTED,
+            "the program was compiled with version %u of <yonder/device.h>, and this library "
+            "knows versions up to %d. Use a newer libyonder.",
+            context->version, YD_KERNEL_VERSION);
+    if (context->version == 0 || context->size != sizeof *context)
+        return ERROR(YD_ERR_ARG,
+                     "the context has version %u and %u bytes. Start it from YD_KERNEL_INIT.",
+                     context->version, context->size);
+    return wait_check_allowed();
+}
+
+yd_status_t yd_kernel_features(uint64_t *out)
+{
+    yd_status_t status = entry_begin_with(out, "out");
+    return error_finish(__func__, status == YD_OK ? context_features(out) : status);
+}
+
+yd_status_t yd_kernel_open(yd_kernel_t *context)
+{
+    yd_status_t status = check_context(context);
+    return error_finish(__func__, status == YD_OK ? context_open(context, start_post) : status);
+}
+
+yd_status_t yd_kernel_close(yd_kernel_t *context)
+{
+    yd_status_t status = check_context(context);
+    return error_finish(__func__, status == YD_OK ? context_close(context) : status);
+}

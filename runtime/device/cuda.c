@@ -1,0 +1,276 @@
+/* NVIDIA's devices. All work is in the device's primary context, which the CUDA runtime uses too,
+ * and leaves the calling thread's current context as it was. */
+#include "runtime/base/error.h"
+#include "runtime/device/cuda_driver.h"
+#include "runtime/device/vendor.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LIBRARY "libcuda.so.1"
+
+#define DECLARE_POINTER(name, ...) CUresult (*name)(__VA_ARGS__);
+static struct {
+    DRIVER_CALLS(DECLARE_POINTER)
+} driver;
+
+static pthread_once_t link_once = PTHREAD_ONCE_INIT;
+static char link_failure[200]; /* "" if every call was found */
+static CUdevice device;
+static CUcontext context;
+static CUstream stream;
+
+/* The library stays loaded: the program may be using it too. */
+static void link_driver(void)
+{
+#define NAME_POINTER(name, ...) {#name, &driver.name},
+    static const struct {
+        const char *name;
+        void *pointer;
+    } calls[] = {DRIVER_CALLS(NAME_POINTER)};
+    void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+
+    if (!library)
+        snprintf(link_failure, sizeof link_failure, "%s", dlerror());
+    for (size_t i = 0; library && i < COUNT_OF(calls); i++) {
+        void *address = dlsym(library, calls[i].name);
+        if (!address)
+            snprintf(link_failure, sizeof link_failure,
+                     LIBRARY " lacks %s, so it is older than CUDA 11.4", calls[i].name);
+        memcpy(calls[i].pointer, &address, sizeof address);
+    }
+}
+
+static const char *explain(CUresult result)
+{
+    const char *text = NULL;
+    return driver.cuGetErrorString(result, &text) == 0 && text ? text : "an unknown error";
+}
+
+static yd_status_t checked(CUresult result, const char *what)
+{
+    if (result == 0)
+        return YD_OK;
+    if (result == DRIVER_OUT_OF_MEMORY)
+        return ERROR(YD_ERR_NOMEM,
+                     "CUDA can't %s: %s. Allocate less, or put fewer ranks on the device.", what,
+                     explain(result));
+    return ERROR(YD_ERR_SYSTEM,
+                 "CUDA can't %s: %s (%u). Check the addresses, and whether a kernel has failed.",
+                 what, explain(result), (unsigned)result);
+}
+
+static CUresult leave(CUresult result)
+{
+    CUcontext popped;
+
+    driver.cuCtxPopCurrent_v2(&popped);
+    return result;
+}
+
+/* A context that can't be entered makes the call itself fail, with its own reason. */
+#define IN_CONTEXT(call) (driver.cuCtxPushCurrent_v2(context) == 0 ? leave(call) : (call))
+
+static CUdeviceptr number_of(const void *address) { return (CUdeviceptr)(uintptr_t)address; }
+
+static yd_status_t give_address(CUresult result, CUdeviceptr number, const char *what, char **out)
+{
+    if (result == 0)
+        *out = (char *)(uintptr_t)number;
+    return checked(result, what);
+}
+
+static yd_status_t load(int *count)
+{
+    pthread_once(&link_once, link_driver);
+    if (*link_failure)
+        return ERROR(YD_ERR_UNSUPPORTED, "%s", link_failure);
+    CUresult result = driver.cuInit(0);
+    if (result == 0)
+        result = driver.cuDeviceGetCount(count);
+    if (result != 0 || *count == 0)
+        return ERROR(YD_ERR_UNSUPPORTED, "CUDA finds no device: %s", explain(result));
+    return YD_OK;
+}
+
+static void format_uuid(char *out, const CUuuid *uuid)
+{
+    out += sprintf(out, "GPU");
+    for (size_t i = 0; i < sizeof uuid->bytes; i++) {
+        bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+        out += sprintf(out, "%s%02x", starts_group ? "-" : "", (unsigned char)uuid->bytes[i]);
+    }
+}
+
+static yd_status_t describe(int index, yd_device_t *out)
+{
+    CUdevice which;
+    CUuuid uuid;
+    CUresult result = driver.cuDeviceGet(&which, index);
+
+    *out = (yd_device_t){.kind = YD_DEVICE_CUDA, .index = index};
+    if (result == 0)
+        result = driver.cuDeviceGetName(out->name, sizeof out->name - 1, which);
+    if (result == 0)
+        result = driver.cuDeviceTotalMem_v2(&out->memory_bytes, which);
+    if (result == 0)
+        result = driver.cuDeviceGetPCIBusId(out->pci, sizeof out->pci - 1, which);
+    if (result == 0 && (result = driver.cuDeviceGetUuid_v2(&uuid, which)) == 0)
+        format_uuid(out->uuid, &uuid);
+    return checked(result, "describe a device");
+}
+
+static bool has_managed(int index)
+{
+    CUdevice which;
+    int value = 0;
+
+    return driver.cuDeviceGet(&which, index) == 0 &&
+           driver.cuDeviceGetAttribute(&value, DRIVER_CONCURRENT_MANAGED, which) == 0 && value;
+}
+
+static bool shares_atomics(int index, int other)
+{
+    CUdevice from, to;
+    int value = 0;
+
+    return driver.cuDeviceGet(&from, index) == 0 && driver.cuDeviceGet(&to, other) == 0 &&
+           driver.cuDeviceGetP2PAttribute(&value, DRIVER_PEER_ATOMICS, from, to) == 0 && value;
+}
+
+static int is_driver(struct dl_phdr_info *library, size_t bytes, void *unused)
+{
+    (void)bytes, (void)unused;
+    return strstr(library->dlpi_name, "libcuda.so") != NULL;
+}
+
+static bool owns(const void *address)
+{
+    CUpointer_attribute questions[] = {DRIVER_MEMORY_TYPE, DRIVER_IS_MANAGED};
+    unsigned type = 0, managed = 0;
+    void *answers[] = {&type, &managed};
+
+    if (!dl_iterate_phdr(is_driver, NULL))
+        return false;
+    pthread_once(&link_once, link_driver);
+    return !*link_failure &&
+           driver.cuPointerGetAttributes(2, questions, answers, number_of(address)) == 0 &&
+           type == DRIVER_DEVICE_MEMORY && !managed;
+}
+
+static yd_status_t attach(int index)
+{
+    CUresult result = driver.cuDeviceGet(&device, index);
+
+    if (result == 0)
+        result = driver.cuDevicePrimaryCtxRetain(&context, device);
+    if (result != 0)
+        return checked(result, "open the device");
+    /* A blocking stream would wait for the kernels that are waiting for its copies. */
+    result = IN_CONTEXT(driver.cuStreamCreate(&stream, DRIVER_NON_BLOCKING));
+    if (result != 0)
+        driver.cuDevicePrimaryCtxRelease_v2(device);
+    return checked(result, "make a stream");
+}
+
+static void detach(void)
+{
+    (void)IN_CONTEXT(driver.cuStreamDestroy_v2(stream));
+    driver.cuDevicePrimaryCtxRelease_v2(device);
+}
+
+static yd_status_t allocate(size_t bytes, bool managed, char **out)
+{
+    CUdeviceptr number = 0;
+    CUresult result =
+        IN_CONTEXT(managed ? driver.cuMemAllocManaged(&number, bytes, DRIVER_ATTACH_GLOBAL)
+                           : driver.cuMemAlloc_v2(&number, bytes));
+    char what[48];
+
+    snprintf(what, sizeof what, "allocate %zu bytes", bytes);
+    return give_address(result, number, what, out);
+}
+
+static void release(char *address) { (void)IN_CONTEXT(driver.cuMemFree_v2(number_of(address))); }
+static void unpin(char *address) { (void)IN_CONTEXT(driver.cuMemHostUnregister(address)); }
+
+static yd_status_t pin(char *address, size_t bytes, char **on_device)
+{
+    CUdeviceptr number = 0;
+    CUresult result = IN_CONTEXT(
+        driver.cuMemHostRegister_v2(address, bytes, DRIVER_PORTABLE | DRIVER_DEVICE_MAP));
+
+    if (result == 0) {
+        result = IN_CONTEXT(driver.cuMemHostGetDevicePointer_v2(&number, address, 0));
+        if (result != 0)
+            unpin(address);
+    }
+    return give_address(result, number, "pin host memory", on_device);
+}
+
+static yd_status_t share(char *address, device_handle_t *out)
+{
+    CUipcMemHandle handle = {{0}};
+    CUresult result = IN_CONTEXT(driver.cuIpcGetMemHandle(&handle, number_of(address)));
+
+    memcpy(out, &handle, sizeof handle);
+    return checked(result, "share memory between processes");
+}
+
+static yd_status_t open_shared(const device_handle_t *handle, char **out)
+{
+    CUipcMemHandle theirs;
+    CUdeviceptr number = 0;
+
+    memcpy(&theirs, handle, sizeof theirs);
+    CUresult result =
+        IN_CONTEXT(driver.cuIpcOpenMemHandle_v2(&number, theirs, DRIVER_LAZY_PEER_ACCESS));
+    return give_address(result, number, "map a neighbour's memory", out);
+}
+
+static void close_shared(char *address)
+{
+    (void)IN_CONTEXT(driver.cuIpcCloseMemHandle(number_of(address)));
+}
+
+static yd_status_t copy(void *to, const void *from, size_t bytes)
+{
+    return checked(IN_CONTEXT(driver.cuMemcpyAsync(number_of(to), number_of(from), bytes, stream)),
+                   "copy memory");
+}
+
+static yd_status_t zero(char *address, size_t bytes)
+{
+    return checked(IN_CONTEXT(driver.cuMemsetD8Async(number_of(address), 0, bytes, stream)),
+                   "zero memory");
+}
+
+static yd_status_t finish(void)
+{
+    return checked(IN_CONTEXT(driver.cuStreamSynchronize(stream)), "finish a copy");
+}
+
+const vendor_t vendor_cuda = {
+    .kind = YD_DEVICE_CUDA,
+    .name = "cuda",
+    .load = load,
+    .describe = describe,
+    .has_managed = has_managed,
+    .shares_atomics = shares_atomics,
+    .owns = owns,
+    .attach = attach,
+    .detach = detach,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .unpin = unpin,
+    .share = share,
+    .open_shared = open_shared,
+    .close_shared = close_shared,
+    .copy = copy,
+    .zero = zero,
+    .finish = finish,
+};

@@ -1,0 +1,201 @@
+#include "runtime/kernel/queue.h"
+
+#include "runtime/engine/request.h"
+#include "runtime/stream/errand.h"
+
+#include <stdlib.h>
+
+/* A kernel can't ring a bell, so a quiet queue is looked at ever less often, down to this. */
+#define LONGEST_NAP MILLISECOND
+enum { MOST_QUEUED = 64, POSTS_PER_TURN = 32 };
+
+static list_t queues = LIST_INIT(queues);
+static bool serving; /* a thread has dropped the lock to start a transfer */
+static uint64_t last_post;
+
+const char *queue_call_name(const yd_kernel_post_t *post)
+{
+    static const char *const names[] = {[YD_KERNEL_POST_PUT] = "yd_kernel_put",
+                                        [YD_KERNEL_POST_GET] = "yd_kernel_get",
+                                        [YD_KERNEL_POST_ATOMIC] = "yd_kernel_atomic",
+                                        [YD_KERNEL_POST_CAS] = "yd_kernel_cas",
+                                        [YD_KERNEL_POST_NOTICE] = "yd_kernel_put_notify",
+                                        [YD_KERNEL_POST_FLUSH] = "yd_kernel_flush",
+                                        [YD_KERNEL_POST_BAD_WAIT] = "yd_kernel_wait_until"};
+
+    if (post->flags & YD_KERNEL_TAGGED)
+        return names[YD_KERNEL_POST_NOTICE];
+    return post->kind < COUNT_OF(names) ? names[post->kind] : "a kernel";
+}
+
+static yd_kernel_slot_t *slot_of(const queue_t *queue, uint64_t ticket)
+{
+    return &queue->slots[ticket % QUEUE_SLOTS];
+}
+
+static uint64_t turn_of(uint64_t ticket, int step)
+{
+    return ticket / QUEUE_SLOTS * YD_KERNEL_STEPS + (uint64_t)step;
+}
+
+static bool has_post(const queue_t *queue)
+{
+    return __atomic_load_n(&slot_of(queue, queue->taken)->turn, __ATOMIC_ACQUIRE) ==
+           turn_of(queue->taken, YD_KERNEL_POSTED);
+}
+
+static void answer(const queue_t *queue, uint64_t ticket, yd_status_t status)
+{
+    yd_kernel_slot_t *slot = slot_of(queue, ticket);
+
+    slot->status = status;
+    __atomic_store_n(&slot->turn, turn_of(ticket, YD_KERNEL_DONE), __ATOMIC_RELEASE);
+}
+
+static void conclude(queue_t *queue, queue_task_t *task, yd_status_t status)
+{
+    if (UNLIKELY(status != YD_OK) && queue->errors_are_fatal)
+        error_fatal("%s: %s", task->call, error_detail());
+    if (UNLIKELY(status != YD_OK) && queue->error == YD_OK) {
+        error_describe("%s failed: %s", task->call, error_detail());
+        queue->error = status;
+        queue->error_text = must_strdup(error_detail());
+    }
+    list_remove(&task->link);
+    answer(queue, task->ticket, status);
+}
+
+static bool poll_task(queue_t *queue, queue_task_t *task)
+{
+    request_t *request;
+
+    if (!task->req && flush_poll(&task->flush))
+        conclude(queue, task, flush_end(&task->flush));
+    else if (task->req && request_find(task->req, &request) == YD_OK && request->done)
+        conclude(queue, task, request_release(request, &task->req));
+    else
+        return false;
+    return true;
+}
+
+/* Leaving a post in the queue is what slows a kernel that outruns its target. */
+static bool target_has_room(const yd_kernel_post_t *post)
+{
+    int rank = ptr_rank((yd_ptr_t){post->remote});
+    const peer_t *peer = post->remote && rank < job.size ? peers.by_rank[rank] : NULL;
+
+    return !peer || peer->cause ||
+           (peer->queued < MOST_QUEUED && outbox_in_flight(peer) < 2 * WINDOW_BYTES);
+}
+
+/* The transfer starts as a method's would, since this thread mustn't wait either. */
+static yd_status_t start(const queue_t *queue, queue_task_t *task, const yd_kernel_post_t *post)
+{
+    engine_in_method = true;
+    engine_unlock();
+    yd_status_t status = queue->start(post, slot_of(queue, task->ticket)->data, &task->req);
+    engine_lock();
+    engine_in_method = false;
+    return status;
+}
+
+static bool take_post(queue_t *queue)
+{
+    if (!has_post(queue))
+        return false;
+    /* A copy, so that a stray store can't change it after it has been checked. */
+    yd_kernel_post_t post = slot_of(queue, queue->taken)->post;
+    queue_task_t *task = &queue->tasks[queue->taken % QUEUE_SLOTS];
+
+    if (!target_has_room(&post))
+        return false;
+    task->ticket = queue->taken++;
+    task->call = queue_call_name(&post);
+    task->req = NULL;
+    list_append(&queue->pending, &task->link);
+    if (post.kind == YD_KERNEL_POST_FLUSH) {
+        flush_begin(&task->flush, YD_ANY_RANK);
+        return true;
+    }
+    yd_status_t status = start(queue, task, &post);
+
+    if (status != YD_OK || !task->req)
+        conclude(queue, task, status);
+    return true;
+}
+
+/* A queue with a pending task can't be closed, so its link stays good while the lock is dropped. */
+static bool poll_queues(void)
+{
+    bool advanced = false;
+
+    if (serving)
+        return false;
+    serving = true;
+    for (list_t *at = queues.next; at != &queues; at = at->next) {
+        queue_t *queue = CONTAINER_OF(at, queue_t, link);
+
+        for (int turn = 0; turn < POSTS_PER_TURN && take_post(queue); turn++)
+            advanced = true;
+        LIST_FOR_EACH (link, &queue->pending)
+            advanced |= poll_task(queue, CONTAINER_OF(link, queue_task_t, link));
+    }
+    serving = false;
+    if (advanced)
+        last_post = clock_now();
+    return advanced;
+}
+
+static uint64_t doze_queues(void)
+{
+    if (list_is_empty(&queues))
+        return NEVER;
+    uint64_t quiet = clock_now() - last_post;
+
+    /* A thread that shares its core with the program would only take time from it by spinning. */
+    return min_size(quiet / 8 + MICROSECOND, LONGEST_NAP);
+}
+
+void queue_open(queue_t *queue)
+{
+    list_init(&queue->pending);
+    list_append(&queues, &queue->link);
+    last_post = clock_now();
+    engine_set_service(SERVICE_DEVICES, &(service_t){.poll = poll_queues, .doze = doze_queues});
+    engine_set_busy(SERVICE_DEVICES);
+    thread_hand_over();
+    engine_wake_sleepers();
+}
+
+yd_status_t queue_close(queue_t *queue)
+{
+    if (has_post(queue) || !list_is_empty(&queue->pending))
+        return ERROR(YD_ERR_STATE,
+                     "a kernel is still using the context. Wait for it to end first.");
+    list_remove(&queue->link);
+    if (list_is_empty(&queues))
+        engine_set_idle(SERVICE_DEVICES);
+    return YD_OK;
+}
+
+yd_status_t queue_take_error(queue_t *queue)
+{
+    yd_status_t status = queue->error;
+
+    if (status != YD_OK)
+        error_describe("%s", queue->error_text);
+    free(queue->error_text);
+    queue->error_text = NULL;
+    queue->error = YD_OK;
+    return status;
+}
+
+void queue_abandon(queue_t *queue)
+{
+    LIST_FOR_EACH (link, &queue->pending)
+        answer(queue, CONTAINER_OF(link, queue_task_t, link)->ticket, YD_ERR_STATE);
+    while (has_post(queue))
+        answer(queue, queue->taken++, YD_ERR_STATE);
+    list_remove(&queue->link);
+    free(queue->error_text);
+}
