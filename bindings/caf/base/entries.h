@@ -60,6 +60,12 @@ void _gfortran_caf_register(size_t size, caf_register_t purpose, void **token,
 void _gfortran_caf_deregister(void **token, int keep_token, int *stat, char *errmsg,
                               size_t errmsg_length);
 
+/* In MOVE_ALLOC, in the assignment of a whole structure and wherever a component is an actual
+ * argument, the compiler hands its memory to free or realloc. The linker's --wrap sends the
+ * program's calls here, and all other memory is passed on. */
+void __wrap_free(void *data);
+void *__wrap_realloc(void *data, size_t bytes);
+
 /* ---- Synchronisation. An image of 0 is this one. ---- */
 
 void _gfortran_caf_sync_all(int *stat, caf_sync_errmsg_t errmsg, size_t errmsg_length);

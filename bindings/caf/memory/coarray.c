@@ -163,7 +163,7 @@ void _gfortran_caf_register(size_t size, caf_register_t purpose, void **token,
         *token = NULL;
     /* An assignment that allocates a component calls it a coarray, but no coarray lies in one. */
     else if (purpose == CAF_REGISTER_COMPONENT_MEMORY || yd_ptr_global(token).bits != 0)
-        caf_component_allocate(token, &descriptor->data, size, &report);
+        caf_component_allocate(token, descriptor, size, &report);
     else
         allocate(size, purpose, token, descriptor, &report);
 }

@@ -46,6 +46,13 @@ static bool locate(caf_variable_t *variable, const coindexed_t *data, const caf_
 
     if (rank < 0 || !data->coarray)
         return false;
+    if (data->coarray->type == CAF_DERIVED && data->descriptor->rank > 0 &&
+        (size_t)data->descriptor->span == data->coarray->element_bytes &&
+        data->descriptor->element_bytes < data->coarray->element_bytes)
+        return caf_fail(report, CAF_STAT_ERROR,
+                        "gfortran %d doesn't say which component a(:)[%d]%%x means. Move whole "
+                        "elements, or one element's component at a time.",
+                        CAF_GFORTRAN, data->selector.image);
     caf_variable_of(variable, data->descriptor, data->kind);
     if (data->subscripts)
         apply_subscripts(&variable->section, data->descriptor, data->subscripts);

@@ -97,18 +97,19 @@ static bool fit_own_component(const caf_reference_t *dst, const caf_variable_t *
     if (!walk.link || !is_whole_array(walk.link->next))
         return true;
     caf_descriptor_t *array = walk.component;
-    caf_component_t old;
     if (array->data) {
+        caf_component_t old;
+        /* Other memory may be the target of a pointer, which no assignment reallocates. */
         if (caf_has_shape(array, &value->section) ||
             !caf_component_find(&old, *walk.token, yd_rank()) || old.address != array->data)
             return true;
-        *stale = *walk.token;
+        *stale = array->data;
     }
     array->element_bytes = walk.link->next->item_bytes;
     array->rank = (uint8_t)caf_link_rank(walk.link->next);
     array->type = (uint8_t)dst->type;
     caf_give_shape(array, &value->section);
-    return caf_component_allocate(walk.token, &array->data,
+    return caf_component_allocate(walk.token, array,
                                   value->section.elements * array->element_bytes, report);
 }
 
@@ -133,7 +134,7 @@ void _gfortran_caf_sendget_by_ref(caf_coarray_t *dst_coarray, int dst_image,
         fetch(&walk, &src, &answer, 0, &reading) &&
         fit_own_component(&dst, &walk.variable, &stale, &writing))
         store(&dst, &walk.variable, &writing);
-    caf_component_free(&stale);
+    __wrap_free(stale);
     caf_buffer_free(&answer);
 }
 

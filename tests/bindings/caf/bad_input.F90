@@ -4,6 +4,9 @@ module bad_input_types
   type holder
     integer, allocatable :: list(:)
   end type
+  type point
+    integer :: x, y
+  end type
   type small
     integer :: i
   end type
@@ -19,6 +22,7 @@ program bad_input
   use bad_input_types
   implicit none
   type(holder), save :: h[*]
+  type(point), save :: points(2)[*]
   type(event_type), save :: posted[*]
   type(lock_type), save :: gate[*]
   integer(atomic_int_kind), save :: atom[*]
@@ -110,6 +114,8 @@ contains
       print *, a(:)[n - n]
     case ('bounds')
       a(n + 3:n + 4)[n] = 1
+    case ('each')
+      a(:2) = points(:)[n]%y
     case ('component')
       h[n]%list(1) = 1
     case ('team')

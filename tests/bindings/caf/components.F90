@@ -35,6 +35,7 @@ program components
   call nested()
   call pointers()
   call in_allocatable_coarray()
+  call moves()
 
 contains
 #include "check.inc"
@@ -163,5 +164,40 @@ contains
 #endif
     sync all
     deallocate (many)
+  end subroutine
+
+  ! Memory passes between components and ordinary variables, and none is freed twice.
+  subroutine moves()
+    type(tree), save :: m[*]
+    integer, allocatable :: loose(:), kept(:), got(:)
+
+    allocate (m%list(2), source=1)
+    loose = [me, me, me]
+    call move_alloc(loose, m%list)
+    allocate (m%grid(2, 1), source=me)
+    sync all
+    got = m[next]%list
+    call check(all(got == [next, next, next]), 'MOVE_ALLOC to a component')
+    sync all
+    deallocate (m%list)
+    allocate (m%list(2), source=7)
+    call move_alloc(m%list, kept)
+    loose = [3]
+    call move_alloc(loose, m%list)
+    deallocate (m%list)
+    allocate (m%list(2), source=8)
+    call check(all(kept == 7) .and. all(m%grid == me), 'MOVE_ALLOC from a component')
+    deallocate (kept)
+    call append(m%list, me)
+    sync all
+    got = m[next]%list
+    call check(all(got == [8, 8, next]), 'a procedure reallocates a component')
+    sync all
+  end subroutine
+
+  subroutine append(list, value)
+    integer, allocatable, intent(inout) :: list(:)
+    integer, intent(in) :: value
+    list = [list, value]
   end subroutine
 end program

@@ -1,5 +1,4 @@
 set(caf tests/bindings/caf)
-# The accessors of gfortran 15 and later hide their subscripts from the library.
 file(STRINGS "${BUILD_DIR}/bindings/caf/yonder-caf.pc" CAF_GFORTRAN REGEX "^gfortran=")
 string(REPLACE "gfortran=" "" CAF_GFORTRAN "${CAF_GFORTRAN}")
 
@@ -27,8 +26,10 @@ endfunction()
 
 caf_ending(put 1 "image 1: coindexed assignment: image 3 does not exist.* 1 to 2")
 caf_ending(get 1 "image 1: coindexed reference: image 0 does not exist")
+# Later compilers hide their subscripts from the library.
 if(CAF_GFORTRAN LESS 15)
     caf_ending(bounds 1 "the data on image 2 lies outside its coarray")
+    caf_ending(each 1 "say which component")
 endif()
 caf_ending(component 1 "image 1: .*not allocated or associated on image 2")
 caf_ending(team 1 "SYNC TEAM: the team variable is undefined")
