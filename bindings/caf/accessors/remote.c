@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Completes an access that has its action, index, shape and subscripts. */
-static inline bool aim(caf_access_t *access, const caf_coarray_t *coarray, caf_selector_t selector,
+static inline bool aim(caf_access_t *access, caf_coarray_t *coarray, caf_selector_t selector,
                        const size_t *length, const caf_report_t *report)
 {
     int rank = caf_rank_of(selector.image);
@@ -23,7 +23,9 @@ static inline bool aim(caf_access_t *access, const caf_coarray_t *coarray, caf_s
     access->hash = caf_accessors[access->index].hash;
     access->function = caf_accessors[access->index].function;
     access->coarray = caf_coarray_at(coarray, rank, 0);
-    access->address = yd_ptr_local(access->coarray);
+    access->address = caf_coarray_known_address(coarray, rank);
+    if (!access->address)
+        access->address = caf_coarray_address(coarray, rank);
     access->type = coarray->type;
     access->image = selector.image;
     access->caller = caf_current_team->index + 1;

@@ -16,7 +16,7 @@ static _Atomic(const void *) writer;
 
 static const void *this_thread(void)
 {
-    static _Thread_local char marker;
+    static _Thread_local __attribute__((tls_model("initial-exec"))) char marker;
     return &marker;
 }
 

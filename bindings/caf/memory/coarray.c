@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_NEAR_RANKS = 512 };
+
 static caf_coarray_t *newest;
 static caf_coarray_t failed_allocation;
 caf_coarray_t *caf_unsettled_coarray;
@@ -19,6 +21,16 @@ const caf_descriptor_t *caf_coarray_bounds(caf_coarray_t *coarray)
         coarray->has_bounds = true;
     }
     return &coarray->bounds;
+}
+
+char *caf_coarray_address(caf_coarray_t *coarray, int rank)
+{
+    char *address = yd_ptr_local(yd_ptr_on(coarray->ptr, rank));
+
+    if (address && caf_coarray_may_be_near(coarray, rank))
+        atomic_store_explicit(&coarray->near[rank - coarray->first_near], address,
+                              memory_order_relaxed);
+    return address;
 }
 
 bool caf_settle_allocation(void)
@@ -126,7 +138,10 @@ static void allocate(size_t size, caf_register_t purpose, void **token, caf_desc
 
     if (!allocate_symmetric(&ptr, bytes, purpose, report))
         return;
-    caf_coarray_t *coarray = caf_allocate(sizeof *coarray);
+    int first = yd_team_translate(YD_NODE, 0, YD_WORLD);
+    int count = yd_team_translate(YD_NODE, yd_team_size(YD_NODE) - 1, YD_WORLD) - first + 1;
+    count = count < MOST_NEAR_RANKS ? count : MOST_NEAR_RANKS;
+    caf_coarray_t *coarray = caf_allocate(sizeof *coarray + (size_t)count * sizeof(char *));
     *coarray = (caf_coarray_t){
         .ptr = ptr,
         .bytes = bytes,
@@ -137,7 +152,11 @@ static void allocate(size_t size, caf_register_t purpose, void **token, caf_desc
         .team = caf_current_team,
         .older = newest,
         .has_bounds = !is_allocatable(purpose),
+        .first_near = first,
+        .near_count = count,
     };
+    for (int i = 0; i < count; i++)
+        atomic_init(&coarray->near[i], NULL);
     if (is_allocatable(purpose)) {
         coarray->variable = variable;
         coarray->token = token;

@@ -4,6 +4,8 @@
 
 #include "bindings/caf/images/team.h"
 
+#include <stdatomic.h>
+
 /* One element of a coarray of LOCK_TYPE. */
 typedef struct {
     uint64_t word; /* the core's lock */
@@ -29,7 +31,28 @@ struct caf_coarray {
     void **token;
     bool has_bounds;
     caf_descriptor_t bounds;
+    /* The addresses of the copies on the ranks from `first_near`, as far as they have been needed.
+     * Any thread may set one, always to the same value, so relaxed accesses suffice. */
+    int first_near, near_count;
+    _Atomic(char *) near[];
 };
+
+static inline bool caf_coarray_may_be_near(const caf_coarray_t *coarray, int rank)
+{
+    return (unsigned)(rank - coarray->first_near) < (unsigned)coarray->near_count;
+}
+
+/* The address of the copy on `rank` if caf_coarray_address has found it, and otherwise NULL. It
+ * calls nothing, so that its caller needs no stack frame. */
+static inline char *caf_coarray_known_address(const caf_coarray_t *coarray, int rank)
+{
+    if (!CAF_LIKELY(caf_coarray_may_be_near(coarray, rank)))
+        return NULL;
+    return atomic_load_explicit(&coarray->near[rank - coarray->first_near], memory_order_relaxed);
+}
+
+/* The address of the copy on `rank`, or NULL if it is out of reach. */
+char *caf_coarray_address(caf_coarray_t *coarray, int rank);
 
 /* The coarray that was allocated last, if the SYNC ALL that ends its ALLOCATE is still to come. */
 extern caf_coarray_t *caf_unsettled_coarray;

@@ -38,9 +38,9 @@ bool caf_component_allocate(void **token, caf_descriptor_t *descriptor, size_t b
     atomic_store_explicit(&any_allocated, true, memory_order_relaxed);
     header_t *header = yd_ptr_local(ptr);
     descriptor->data = header + 1;
-    *header = (header_t){ptr, (uintptr_t)descriptor->data, bytes,
-                         distance <= sizeof *descriptor + sizeof *descriptor->dim ? distance : 0,
-                         token};
+    *header =
+        (header_t){ptr, (uintptr_t)descriptor->data, bytes,
+                   distance <= sizeof *descriptor + sizeof *descriptor->dim ? distance : 0, token};
     memcpy(token, &ptr, sizeof ptr);
     return true;
 }

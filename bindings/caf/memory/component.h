@@ -7,7 +7,8 @@
 
 #include "bindings/caf/base/report.h"
 
-bool caf_component_allocate(void **token, caf_descriptor_t *descriptor, size_t bytes, const caf_report_t *report);
+bool caf_component_allocate(void **token, caf_descriptor_t *descriptor, size_t bytes,
+                            const caf_report_t *report);
 
 /* False if `*token` is no component's. */
 bool caf_component_free(void **token);

@@ -5,7 +5,7 @@
 #include "bindings/caf/sections/variable.h"
 
 typedef struct {
-    const caf_coarray_t *coarray;
+    caf_coarray_t *coarray;
     size_t offset;
     caf_selector_t selector;
     const caf_descriptor_t *descriptor; /* with `subscripts`, that of the whole array */
@@ -60,7 +60,7 @@ static bool locate(caf_variable_t *variable, const coindexed_t *data, const caf_
     if (variable->element.type != CAF_COMPLEX || variable->element.bytes != data->coarray->bytes)
         variable->section.start += (ptrdiff_t)data->offset;
     variable->ptr = caf_coarray_at(data->coarray, rank, 0);
-    variable->address = yd_ptr_local(variable->ptr);
+    variable->address = caf_coarray_address(data->coarray, rank);
     return caf_section_within(&variable->section, data->coarray->bytes) ||
            caf_fail_outside(report, data->selector.image);
 }
@@ -78,72 +78,78 @@ static inline int rank_of_element(const caf_coarray_t *coarray, size_t offset, i
     return -1;
 }
 
-static CAF_OUT_OF_LINE void get_section(const coindexed_t *src, caf_descriptor_t *dst, int dst_kind,
-                                        int *stat)
+/* This and the next take the entry points' own arguments, so that those end in a jump. */
+static CAF_OUT_OF_LINE void get_section(caf_coarray_t *coarray, size_t offset, int image,
+                                        const caf_descriptor_t *src,
+                                        const caf_subscript_t *src_subscripts,
+                                        caf_descriptor_t *dst, int src_kind, int dst_kind,
+                                        CAF_UNUSED bool may_overlap, int *stat)
 {
     caf_report_t report = caf_report(CAF_REFERENCE, stat, NULL, 0);
+    coindexed_t from = {coarray, offset, {.image = image}, src, src_subscripts, src_kind};
     caf_variable_t value;
 
-    if (locate(&value, src, &report))
+    if (locate(&value, &from, &report))
         caf_assign_here(dst, dst_kind, false, &value, &report);
 }
 
-void _gfortran_caf_get(caf_coarray_t *coarray, size_t offset, int image,
-                       const caf_descriptor_t *src, const caf_subscript_t *src_subscripts,
-                       caf_descriptor_t *dst, int src_kind, int dst_kind,
-                       CAF_UNUSED bool may_overlap, int *stat)
-{
-    int rank = rank_of_element(coarray, offset, image, src, dst);
-    const void *address = rank >= 0 && src_kind == dst_kind && !stat
-                              ? yd_ptr_local(caf_coarray_at(coarray, rank, offset))
-                              : NULL;
-
-    if (CAF_LIKELY(address && dst->data))
-        caf_copy_element(dst->data, address, dst->element_bytes);
-    else
-        get_section(
-            &(coindexed_t){coarray, offset, {.image = image}, src, src_subscripts, src_kind}, dst,
-            dst_kind, stat);
-}
-
-static CAF_OUT_OF_LINE void send_section(const coindexed_t *dst, const caf_descriptor_t *src,
-                                         int src_kind, int *stat)
+static CAF_OUT_OF_LINE void
+send_section(caf_coarray_t *coarray, size_t offset, int image, const caf_descriptor_t *dst,
+             const caf_subscript_t *dst_subscripts, const caf_descriptor_t *src, int dst_kind,
+             int src_kind, CAF_UNUSED bool may_overlap, int *stat, caf_team_t *const *team)
 {
     caf_report_t report = caf_report(CAF_ASSIGNMENT, stat, NULL, 0);
+    coindexed_t to = {coarray, offset, {image, team}, dst, dst_subscripts, dst_kind};
     caf_variable_t variable, value;
 
     caf_variable_of(&value, src, src_kind);
-    if (locate(&variable, dst, &report))
+    if (locate(&variable, &to, &report))
         caf_assign(&variable, &value, &report);
 }
 
-static CAF_OUT_OF_LINE void send_element(int rank, yd_ptr_t dst, const caf_descriptor_t *src)
+static CAF_OUT_OF_LINE void send_element(caf_coarray_t *coarray, size_t offset, int rank,
+                                         const caf_descriptor_t *src)
 {
-    yd_status_t status = yd_put(dst, src->data, src->element_bytes, &caf_returning, NULL);
-
-    caf_segment_wrote(rank);
+    if (!caf_coarray_may_be_near(coarray, rank) || !caf_coarray_address(coarray, rank))
+        caf_segment_wrote(rank);
+    yd_status_t status = yd_put(caf_coarray_at(coarray, rank, offset), src->data,
+                                src->element_bytes, &caf_returning, NULL);
     if (status != YD_OK)
         caf_fail_access(&(caf_report_t){.statement = CAF_ASSIGNMENT}, status, rank);
 }
 
+void _gfortran_caf_get(caf_coarray_t *coarray, size_t offset, int image,
+                       const caf_descriptor_t *src, const caf_subscript_t *src_subscripts,
+                       caf_descriptor_t *dst, int src_kind, int dst_kind, bool may_overlap,
+                       int *stat)
+{
+    int rank = rank_of_element(coarray, offset, image, src, dst);
+    const char *copy = rank >= 0 ? caf_coarray_known_address(coarray, rank) : NULL;
+
+    if (CAF_LIKELY(copy && src_kind == dst_kind && !stat && dst->data))
+        caf_copy_element(dst->data, copy + offset, dst->element_bytes);
+    else
+        get_section(coarray, offset, image, src, src_subscripts, dst, src_kind, dst_kind,
+                    may_overlap, stat);
+}
+
 void _gfortran_caf_send(caf_coarray_t *coarray, size_t offset, int image,
                         const caf_descriptor_t *dst, const caf_subscript_t *dst_subscripts,
-                        const caf_descriptor_t *src, int dst_kind, int src_kind,
-                        CAF_UNUSED bool may_overlap, int *stat, caf_team_t *const *team)
+                        const caf_descriptor_t *src, int dst_kind, int src_kind, bool may_overlap,
+                        int *stat, caf_team_t *const *team)
 {
     int rank = rank_of_element(coarray, offset, image, dst, src);
 
     if (!CAF_LIKELY(rank >= 0 && src_kind == dst_kind && !stat && !team)) {
-        send_section(&(coindexed_t){coarray, offset, {image, team}, dst, dst_subscripts, dst_kind},
-                     src, src_kind, stat);
+        send_section(coarray, offset, image, dst, dst_subscripts, src, dst_kind, src_kind,
+                     may_overlap, stat, team);
         return;
     }
-    yd_ptr_t ptr = caf_coarray_at(coarray, rank, offset);
-    void *address = yd_ptr_local(ptr);
-    if (CAF_LIKELY(address))
-        caf_copy_element(address, src->data, src->element_bytes);
+    char *copy = caf_coarray_known_address(coarray, rank);
+    if (CAF_LIKELY(copy))
+        caf_copy_element(copy + offset, src->data, src->element_bytes);
     else
-        send_element(rank, ptr, src);
+        send_element(coarray, offset, rank, src);
 }
 
 void _gfortran_caf_sendget(caf_coarray_t *dst_coarray, size_t dst_offset, int dst_image,

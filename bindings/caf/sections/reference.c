@@ -109,8 +109,8 @@ static bool fit_own_component(const caf_reference_t *dst, const caf_variable_t *
     array->rank = (uint8_t)caf_link_rank(walk.link->next);
     array->type = (uint8_t)dst->type;
     caf_give_shape(array, &value->section);
-    return caf_component_allocate(walk.token, array,
-                                  value->section.elements * array->element_bytes, report);
+    return caf_component_allocate(walk.token, array, value->section.elements * array->element_bytes,
+                                  report);
 }
 
 void _gfortran_caf_sendget_by_ref(caf_coarray_t *dst_coarray, int dst_image,
