@@ -3,22 +3,35 @@
 #include "runtime/base/error.h"
 #include "runtime/base/signals.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
-/* It bounds both how long a batch waits and how long a rank that starts to compute is deaf. */
-#define TICK (850 * MICROSECOND)
+#define FIRST_PAUSE (60 * MICROSECOND)
 #define WATCH_INTERVAL (200 * MILLISECOND)
-enum { TESTS_THAT_MEAN_POLLING = 4, RETRIES_BEFORE_NAP = 16 };
+enum { RETRIES_BEFORE_NAP = 16 };
 
 progress_thread_t progress_thread;
 static pthread_t thread;
 static bool started;
+static int timer = -1;
+
+static void set_timer(uint64_t nanoseconds)
+{
+    timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = (long)nanoseconds}, NULL);
+}
+
+void thread_put_timer_back(void)
+{
+    if (atomic_load_explicit(&progress_thread.standing_by, memory_order_relaxed))
+        set_timer(TICK);
+}
 
 void thread_wake(void)
 {
@@ -53,11 +66,9 @@ static bool program_is_waiting(void)
 
 static bool program_is_testing(void)
 {
-    static unsigned seen;
-    unsigned before = seen;
+    uint64_t tested_at = atomic_load_explicit(&progress_thread.tested_at, memory_order_relaxed);
 
-    seen = atomic_load_explicit(&progress_thread.tests, memory_order_relaxed);
-    return seen - before >= TESTS_THAT_MEAN_POLLING &&
+    return clock_rough() - tested_at < LONG_ABSENCE &&
            !atomic_load_explicit(&progress_thread.owed, memory_order_relaxed);
 }
 
@@ -65,6 +76,8 @@ static bool program_is_testing(void)
  * look again first. */
 static uint64_t serve(void)
 {
+    bool owed = atomic_load_explicit(&progress_thread.owed, memory_order_relaxed);
+
     atomic_store_explicit(&progress_thread.owed, false, memory_order_relaxed);
     while (engine_poll()) {
         if (program_is_waiting() || progress_thread.stopping)
@@ -73,12 +86,30 @@ static uint64_t serve(void)
     }
     atomic_store_explicit(&progress_thread.armed, true, memory_order_relaxed);
     bell_announce(ASLEEP_THREAD);
-    return engine_doze();
+    /* A program that has left work once will leave more, and shouldn't wake the thread each time.
+     */
+    progress_thread.ticking = owed;
+    return min_size(engine_doze(), owed ? TICK : WATCH_INTERVAL);
+}
+
+/* Neighbours can wake a thread that stands by, but the network can't. So after the program has
+ * computed for long, which it will soon do again, the first pauses are short. */
+static void stand_by(uint64_t absence)
+{
+    static uint64_t pause = TICK;
+
+    if (absence > LONG_ABSENCE && engine.network_fd >= 0)
+        pause = FIRST_PAUSE;
+    set_timer(pause);
+    atomic_store_explicit(&progress_thread.standing_by, true, memory_order_relaxed);
+    bell_sleep_thread(timer, WATCH_INTERVAL);
+    atomic_store_explicit(&progress_thread.standing_by, false, memory_order_relaxed);
+    pause = min_size(2 * pause, TICK);
 }
 
 static void *run(void *unused)
 {
-    uint64_t next_watch = clock_now() + WATCH_INTERVAL;
+    uint64_t next_watch = clock_now() + WATCH_INTERVAL, serving_since = 0;
     unsigned retries = 0;
 
     engine_on_progress_thread = true;
@@ -95,9 +126,11 @@ static void *run(void *unused)
             engine_unlock();
         }
         if (program_is_waiting() || program_is_testing()) {
-            bell_sleep_thread(-1, program_is_waiting() ? TICK : TICK / 2);
+            stand_by(serving_since ? now - serving_since : 0);
+            serving_since = 0;
             continue;
         }
+        serving_since = serving_since ? serving_since : now;
         engine_lock();
         uint64_t limit = serve();
         int fd = engine.network_fd;
@@ -106,7 +139,7 @@ static void *run(void *unused)
         /* UCX refuses to be armed while its queues are full, which can last. */
         retries = limit ? 0 : retries + 1;
         if (limit)
-            bell_sleep_thread(fd, min_size(limit, WATCH_INTERVAL));
+            bell_sleep_thread(fd, limit);
         else if (retries > RETRIES_BEFORE_NAP)
             bell_sleep_thread(-1, min_size(retries * MICROSECOND, TICK));
         atomic_store_explicit(&progress_thread.armed, false, memory_order_relaxed);
@@ -117,6 +150,10 @@ static void *run(void *unused)
 
 yd_status_t thread_start(void)
 {
+    timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    if (timer < 0)
+        return ERROR(YD_ERR_SYSTEM, "can't create a timer: %s. Raise `ulimit -n`.",
+                     strerror(errno));
     sigset_t mask = signals_block();
     int failure = pthread_create(&thread, NULL, run, NULL);
 
@@ -146,10 +183,12 @@ __attribute__((destructor)) static void stop_at_exit(void)
 
 void thread_stop(void)
 {
-    if (!started)
-        return;
-    progress_thread.stopping = true;
-    thread_wake();
-    pthread_join(thread, NULL);
+    if (started) {
+        progress_thread.stopping = true;
+        thread_wake();
+        pthread_join(thread, NULL);
+    }
+    if (timer >= 0)
+        close(timer);
     started = false;
 }

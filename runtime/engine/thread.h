@@ -1,18 +1,29 @@
 /* The progress thread. It is *armed* when it sleeps until a neighbour rings or the network has
- * news. While the program polls, it *stands by* instead: nothing wakes it but a tick, at which it
+ * news. While the program polls, it *stands by* instead: nothing wakes it but a timer, at which it
  * looks whether the program has gone back to computing. So a wait begins and ends with no system
- * call. */
+ * call. A program that polls all the time puts the timer back now and then, which costs less than a
+ * tick. */
 #ifndef RUNTIME_THREAD_H
 #define RUNTIME_THREAD_H
 
 #include "runtime/engine/engine.h"
 
+/* It bounds both how long a batch waits and how long a rank that starts to compute is deaf. */
+#define TICK (850 * MICROSECOND)
+/* A program that doesn't poll for this long counts as computing. */
+#define LONG_ABSENCE (150 * MICROSECOND)
+
 typedef struct {
-    atomic_bool armed; /* set with the engine's lock held, cleared by anyone */
-    atomic_bool owed;  /* work was left that no message will announce */
-    atomic_uint tests; /* calls that polled once and returned */
-    atomic_bool watch_now; /* set by anyone, before thread_wake */
+    atomic_bool armed;          /* set with the engine's lock held, cleared by anyone */
+    atomic_bool owed;           /* work was left that no message will announce */
+    atomic_uint tests;          /* calls that polled once and returned */
+    atomic_bool watch_now;      /* set by anyone, before thread_wake */
+    _Atomic uint64_t tested_at; /* by the rough clock, for every few of them */
+    atomic_bool standing_by;
     atomic_bool stopping;
+    /* The rest is guarded by the engine's lock. */
+    bool ticking;                      /* though armed, it will look again within a tick */
+    uint64_t polled_at, polling_since; /* by the rough clock */
 } progress_thread_t;
 
 extern progress_thread_t progress_thread;
@@ -21,6 +32,22 @@ extern progress_thread_t progress_thread;
 yd_status_t thread_start(void);
 void thread_stop(void);
 void thread_wake(void);
+
+void thread_put_timer_back(void);
+
+/* The program is polling, and will do so at least once more. */
+static inline void thread_reassure(void)
+{
+    uint64_t now = clock_rough();
+
+    if (now - progress_thread.polled_at > LONG_ABSENCE) {
+        progress_thread.polling_since = now;
+    } else if (UNLIKELY(now - progress_thread.polling_since > TICK * 2 / 3)) {
+        progress_thread.polling_since = now;
+        thread_put_timer_back();
+    }
+    progress_thread.polled_at = now;
+}
 
 /* Makes an armed thread look again. */
 static inline void thread_disarm(void)
@@ -33,7 +60,8 @@ static inline void thread_disarm(void)
 static inline void thread_hand_over(void)
 {
     atomic_store_explicit(&progress_thread.owed, true, memory_order_relaxed);
-    thread_disarm();
+    if (!progress_thread.ticking)
+        thread_disarm();
 }
 
 #endif

@@ -6,11 +6,10 @@
 
 #include <sched.h>
 
-enum { FIRST_POLLS = 64, POLLS_PER_CLOCK = 32, WAITS_WITHOUT_YIELD = 64 };
+enum { FIRST_POLLS = 64, POLLS_PER_CLOCK = 32, TESTS_PER_CLOCK = 8, WAITS_WITHOUT_YIELD = 64 };
 #define HURRY_AFTER (20 * MICROSECOND)
 #define YIELD_AFTER (60 * MICROSECOND)
 #define SLOW_YIELD (1000 * MICROSECOND)
-#define LONG_ABSENCE (200 * MICROSECOND)
 #define LONGEST_SLEEP (250 * MILLISECOND)
 
 yd_status_t (*wait_find_lost_error)(void);
@@ -18,8 +17,6 @@ yd_status_t (*wait_find_lost_error)(void);
 /* Yielding to a process that never waits gives away a whole time slice, whereas a sleeper gets the
  * core back when woken. After one such yield, this many waits go straight to sleep. */
 static unsigned shy_waits;
-/* When the latest wait ended, by the rough clock, in a job that uses the network. */
-static uint64_t left_at;
 THREAD_LOCAL bool wait_is_polling;
 const void *wait_expected_line;
 
@@ -144,6 +141,7 @@ __attribute__((noinline)) static yd_status_t persist(const wait_t *wait)
                 return status;
             if (!advanced)
                 rest(&waiter, now);
+            thread_reassure();
         }
         engine_share();
     }
@@ -152,6 +150,7 @@ __attribute__((noinline)) static yd_status_t persist(const wait_t *wait)
 /* Most waits end within a few polls, and then cost nothing else. */
 ALWAYS_INLINE yd_status_t spin(const wait_t *wait)
 {
+    thread_reassure();
     for (int polls = wait->deadline || job.crowded ? 0 : FIRST_POLLS; polls > 0; polls--) {
         __builtin_prefetch(wait_expected_line);
         poll_once();
@@ -160,20 +159,6 @@ ALWAYS_INLINE yd_status_t spin(const wait_t *wait)
         engine_share();
     }
     return persist(wait);
-}
-
-/* Neighbours can wake a thread that stands by, but the network can't. So a program that computes
- * for long between its waits has the thread armed as each one ends. */
-static yd_status_t spin_on_network(const wait_t *wait)
-{
-    bool computes = left_at && clock_rough() - left_at > LONG_ABSENCE;
-    yd_status_t status = spin(wait);
-
-    wait_count_spinner(-1);
-    if (computes && !progress_thread.armed)
-        thread_wake();
-    left_at = clock_rough();
-    return status;
 }
 
 /* An armed progress thread has asked to be woken for the step that each task was at then. */
@@ -190,12 +175,8 @@ yd_status_t wait_until_over(const wait_t *wait)
 
     wait_is_polling = true;
     wait_count_spinner(1);
-    if (engine.network_fd >= 0) {
-        status = spin_on_network(wait);
-    } else {
-        status = spin(wait);
-        wait_count_spinner(-1);
-    }
+    status = spin(wait);
+    wait_count_spinner(-1);
     wait_is_polling = false;
     if (UNLIKELY(leaves_tasks()))
         thread_disarm();
@@ -209,6 +190,12 @@ bool wait_test(void)
     if (engine_in_method)
         return false;
     unsigned tests = atomic_load_explicit(&progress_thread.tests, memory_order_relaxed);
+
+    if (tests % TESTS_PER_CLOCK == 0) {
+        thread_reassure();
+        atomic_store_explicit(&progress_thread.tested_at, progress_thread.polled_at,
+                              memory_order_relaxed);
+    }
     bool advanced = poll_once();
 
     atomic_store_explicit(&progress_thread.tests, tests + 1, memory_order_relaxed);

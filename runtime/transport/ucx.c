@@ -121,12 +121,12 @@ static bool send_frame(void *opaque, frame_t *frame)
     frame->envelope.key = job.key;
     frame->envelope.source = (uint32_t)job.rank;
     frame->envelope.sequence = link->sequence++;
+    size_t bytes = ENVELOPE_BYTES + frame->used;
     void *request = frame->payload
-                        ? ucp_am_send_nbx(link->endpoint, UCX_MESSAGE_ID, &frame->envelope,
-                                          ENVELOPE_BYTES + frame->used, frame->payload,
-                                          frame->payload_bytes, &params)
-                        : ucp_am_send_nbx(link->endpoint, UCX_MESSAGE_ID, &frame->envelope,
-                                          ENVELOPE_BYTES, frame->data, frame->used, &params);
+                        ? ucp_am_send_nbx(link->endpoint, UCX_MESSAGE_ID, &frame->envelope, bytes,
+                                          frame->payload, frame->payload_bytes, &params)
+                        : ucp_am_send_nbx(link->endpoint, UCX_MESSAGE_ID, NULL, 0, &frame->envelope,
+                                          bytes, &params);
 
     if (UCS_PTR_IS_PTR(request)) {
         list_append(&in_flight, &frame->link);
@@ -172,7 +172,7 @@ static void fetch_payload(int source, void *ticket, void *to, size_t bytes)
         on_fetched(NULL, UCS_PTR_STATUS(request), bytes, params.user_data);
 }
 
-static void keep_early(const arrival_t *arrival, uint32_t sequence)
+COLD static void keep_early(const arrival_t *arrival, uint32_t sequence)
 {
     size_t copied = arrival->payload ? arrival->payload_bytes : 0;
     early_t *kept = must_alloc(sizeof *kept + arrival->bytes + copied);
@@ -185,7 +185,7 @@ static void keep_early(const arrival_t *arrival, uint32_t sequence)
     list_append(&early, &kept->link);
 }
 
-static bool deliver_one_early(int source)
+COLD static bool deliver_one_early(int source)
 {
     LIST_FOR_EACH (link, &early) {
         early_t *kept = CONTAINER_OF(link, early_t, link);
@@ -208,18 +208,22 @@ static ucs_status_t on_message(void *unused, const void *header, size_t header_b
     frame_t head;
 
     (void)unused;
-    if (header_bytes < ENVELOPE_BYTES + (size_t)rendezvous)
+    /* The frame is the message's data, unless that is a payload. */
+    const char *frame = header_bytes ? header : data;
+    size_t frame_bytes = header_bytes ? header_bytes : bytes;
+
+    if (frame_bytes < ENVELOPE_BYTES || (rendezvous && !header_bytes))
         return UCS_OK;
-    memcpy(&head.envelope, header, ENVELOPE_BYTES);
+    memcpy(&head.envelope, frame, ENVELOPE_BYTES);
     /* Not from this job: a late message to a port that has been reused, say. */
     if (head.envelope.key != job.key || head.envelope.source >= (uint32_t)job.size ||
         job_is_neighbour((int)head.envelope.source))
         return UCS_OK;
-    arrival_t arrival = {.source = (int)head.envelope.source, .data = data, .bytes = bytes};
+    arrival_t arrival = {.source = (int)head.envelope.source,
+                         .data = frame + ENVELOPE_BYTES,
+                         .bytes = frame_bytes - ENVELOPE_BYTES};
 
-    if (header_bytes > ENVELOPE_BYTES) {
-        arrival.data = (const char *)header + ENVELOPE_BYTES;
-        arrival.bytes = header_bytes - ENVELOPE_BYTES;
+    if (header_bytes) {
         arrival.payload = rendezvous ? NULL : data;
         arrival.ticket = rendezvous ? data : NULL;
         arrival.payload_bytes = bytes;
@@ -230,7 +234,7 @@ static ucs_status_t on_message(void *unused, const void *header, size_t header_b
     } else {
         expected[arrival.source]++;
         client->arrived(&arrival);
-        while (deliver_one_early(arrival.source))
+        while (UNLIKELY(!list_is_empty(&early)) && deliver_one_early(arrival.source))
             continue;
     }
     return rendezvous ? UCS_INPROGRESS : UCS_OK;
