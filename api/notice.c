@@ -2,6 +2,7 @@
 #include "api/entry.h"
 
 #include "runtime/notice/notice.h"
+#include "runtime/notice/quick.h"
 
 #include <string.h>
 #include <yonder/inline.h>
@@ -21,18 +22,15 @@ static yd_status_t take(const char *call, take_t *wish, yd_req_t *req)
         (wish->count > 1 || (wish->count && !notice_peek(wish->source, wish->tag))))
         return wait_check_allowed();
     wish->taken = notice_take_ready(wish->source, wish->tag, wish->count, wish->out);
-    if (wish->taken == wish->count)
+    if (wish->taken == wish->count ||
+        (wish->count == 1 && !req && quick_take(wish->source, wish->tag, wish->out)))
         return YD_OK;
     request_t *request = request_begin(&local, req, call);
 
     wish->request = request;
     wish->allocated = req;
     notice_post(req ? memcpy(must_alloc(sizeof *wish), wish, sizeof *wish) : wish);
-    wait_expected_line = req ? NULL : notice_likely_place();
-    yd_status_t status = request_conclude(request, req);
-
-    wait_expected_line = NULL;
-    return status;
+    return request_conclude(request, req);
 }
 
 static yd_status_t check_and_take(const char *call, int source, uint64_t tag, size_t count,

@@ -18,7 +18,6 @@ yd_status_t (*wait_find_lost_error)(void);
  * core back when woken. After one such yield, this many waits go straight to sleep. */
 static unsigned shy_waits;
 THREAD_LOCAL bool wait_is_polling;
-const void *wait_expected_line;
 
 typedef struct {
     const wait_t *wait;
@@ -152,7 +151,6 @@ ALWAYS_INLINE yd_status_t spin(const wait_t *wait)
 {
     thread_reassure();
     for (int polls = wait->deadline || job.crowded ? 0 : FIRST_POLLS; polls > 0; polls--) {
-        __builtin_prefetch(wait_expected_line);
         poll_once();
         if (wait->is_over(wait->subject))
             return YD_OK;

@@ -24,9 +24,6 @@ bool wait_test(void);
 /* After a fruitless test, with no lock: lets a rank that shares this core run. */
 void wait_be_polite(void);
 
-/* Memory that the program will probably read as soon as its wait ends, or NULL. Fetching it while
- * polling overlaps that cache miss with the message's. */
-extern const void *wait_expected_line;
 extern THREAD_LOCAL bool wait_is_polling;
 
 static inline void wait_count_spinner(int change)

@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <yonder/inline.h>
 
 enum { ANY_SOURCE = 1, ANY_TAG = 2, ANYTHING = 3, PATTERNS = 4 };
 
@@ -25,7 +24,6 @@ static bool indexed[ANYTHING];
 /* While only one take waits, as is usual, it stays out of the tables. */
 static take_t *sole_take;
 static uint64_t take_numbers;
-static yd_ptr_t latest_place; /* of a notice that a take waited for */
 
 static int pattern_of(int source, uint64_t tag)
 {
@@ -207,7 +205,6 @@ void notice_deliver(const yd_notice_t *notice)
         keep(notice);
         return;
     }
-    latest_place = notice->ptr;
     if (take->out)
         take->out[take->taken] = *notice;
     if (++take->taken == take->count)
@@ -262,11 +259,7 @@ void notice_post(take_t *take)
         fail_if_hopeless(take);
 }
 
-const void *notice_likely_place(void)
-{
-    char *address;
-    return yd_inline_reach(latest_place, 1, &address) ? address : NULL;
-}
+bool notice_has_takes(void) { return !list_is_empty(&posted); }
 
 static void on_death(peer_t *peer)
 {

@@ -48,7 +48,6 @@ typedef struct {
 /* No notice that matches may be here. `source` to `allocated` are the caller's, except `number`. */
 void notice_post(take_t *take);
 
-/* Where the next notice's data will probably lie, since programs reuse their buffers; or NULL. */
-const void *notice_likely_place(void);
+bool notice_has_takes(void);
 
 #endif

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-enum { SMALL_PARCEL = 256, PARCELS_PER_TURN = 64 };
+/* A frame of one or two records is answered at once: its sender is probably waiting. */
+enum { LONE_FRAME_BYTES = 64, SMALL_PARCEL = 256, PARCELS_PER_TURN = 64 };
 
 /* What is left of a frame. */
 typedef struct {
@@ -71,6 +72,19 @@ static void take_header(peer_t *peer, uint64_t header)
     }
     if (UNLIKELY(peer->detour))
         outbox_ask(peer);
+}
+
+void inbox_pass_frame(peer_t *peer, uint64_t header, size_t bytes)
+{
+    peer->frames++;
+    peer->served += bytes;
+    take_header(peer, header);
+    if (UNLIKELY(peer->open))
+        outbox_send(peer);
+    /* The acknowledgement may be what another thread or a task is waiting for. */
+    engine_wake_sleepers();
+    if (UNLIKELY(engine.busy >> SERVICE_TASKS))
+        thread_hand_over();
 }
 
 /* False if a record has to wait. The header comes last: a flush that sees an acknowledgement must
@@ -167,6 +181,8 @@ static void on_arrival(const arrival_t *arrival)
     if (arrival->ticket || peer->serving || !list_is_empty(&peer->parcels) ||
         !(serve(peer, &rest) || (arrival->detached && serve_detached(peer, &rest))))
         keep(peer, &rest, arrival->ticket);
+    else if (peer->open && arrival->bytes <= LONE_FRAME_BYTES)
+        outbox_send(peer);
 }
 
 static parcel_t *first_parcel(const peer_t *peer)

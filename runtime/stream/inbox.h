@@ -20,6 +20,15 @@ void inbox_start(void);
 void inbox_stop(void);
 void inbox_set_handler(record_kind_t kind, handler_t handler);
 
+/* Whether nothing that came earlier is still waiting. */
+static inline bool inbox_is_clear(const peer_t *peer)
+{
+    return !peer->serving && list_is_empty(&peer->parcels) && !peer->garbled;
+}
+
+/* Accounts for a frame, with `bytes` of records, that the caller has served itself. */
+void inbox_pass_frame(peer_t *peer, uint64_t header, size_t bytes);
+
 /* Whether the handler that asks may drop the engine's lock. If not, it can say SERVE_LATER. */
 static inline bool inbox_may_unlock(const peer_t *peer) { return peer->serving; }
 

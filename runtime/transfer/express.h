@@ -53,10 +53,8 @@ static inline bool express_send(int rank, uint64_t method, const void *args, siz
  * waits for it and it wakes no progress thread; unless it follows messages that may hold it up. */
 static inline void express_notice(peer_t *peer, yd_ptr_t ptr, size_t bytes, uint64_t tag)
 {
-    const record_t record = {.header = {RECORD_NOTICE, RECORD_HAS_TAG | RECORD_HAS_EXTRA, 0, 0, 0},
-                             .subject = ptr.bits,
-                             .tag = tag,
-                             .extra = bytes};
+    const record_t record = {
+        .header = NOTICE_HEADER, .subject = ptr.bits, .tag = tag, .extra = bytes};
     bool follows = peer->acked < peer->needed || peer->unanswered;
 
     if (LIKELY(!follows && outbox_post_quietly(peer, &record)))

@@ -147,10 +147,12 @@ static bool has_new_callers(void)
            callers_seen;
 }
 
-static bool has_frame(const ring_end_t *end)
+ring_end_t *ring_from(int index)
 {
-    return atomic_load_explicit(&ring_next_slot(end)->sequence, memory_order_acquire) ==
-           end->slots + 1;
+    for (unsigned i = 0; i < receiver_count; i++)
+        if (receivers[i].index == index)
+            return &receivers[i];
+    return NULL;
 }
 
 static void read_bulk(ring_end_t *end, size_t bytes)
@@ -178,7 +180,7 @@ __attribute__((noinline)) static void read_frame(ring_end_t *end)
         return;
     }
     memcpy(data, slot->data, RING_SLOT_BYTES);
-    atomic_store_explicit(&end->ring->slots_freed, ++end->slots, memory_order_release);
+    ring_free_slot(end);
     client->arrived(&(arrival_t){
         .source = node.ranks[end->index], .detached = true, .data = data, .bytes = bytes});
 }
@@ -191,7 +193,7 @@ static bool poll_rings(void)
     if (UNLIKELY(has_new_callers()))
         accept_callers();
     for (unsigned i = 0; i < receiver_count; i++) {
-        for (int frames = 0; frames < RING_SLOTS && has_frame(&receivers[i]); frames++) {
+        for (int frames = 0; frames < RING_SLOTS && ring_has_frame(&receivers[i]); frames++) {
             read_frame(&receivers[i]);
             advanced = true;
         }
@@ -204,7 +206,7 @@ static bool poll_rings(void)
 static uint64_t doze_rings(void)
 {
     for (unsigned i = 0; i < receiver_count; i++)
-        if (has_frame(&receivers[i]))
+        if (ring_has_frame(&receivers[i]))
             return 0;
     if (has_new_callers())
         return 0;

@@ -1,6 +1,6 @@
 /* One ring for each ordered pair of neighbours that talk, so that a sender needs no atomic
- * instruction and its death blocks nobody. The sender's end is here, so that a lone notice can be
- * written straight into its slot. */
+ * instruction and its death blocks nobody. The ends are here, so that a lone notice can be written
+ * straight into its slot, and taken from it. */
 #ifndef RUNTIME_RING_H
 #define RUNTIME_RING_H
 
@@ -47,6 +47,20 @@ void ring_stop(void);
 static inline ring_slot_t *ring_next_slot(const ring_end_t *end)
 {
     return &end->ring->slots[end->slots % RING_SLOTS];
+}
+
+/* The receiving end of a neighbour's ring, or NULL if it has sent nothing. Valid until a poll. */
+ring_end_t *ring_from(int index);
+
+static inline bool ring_has_frame(const ring_end_t *end)
+{
+    return atomic_load_explicit(&ring_next_slot(end)->sequence, memory_order_acquire) ==
+           end->slots + 1;
+}
+
+static inline void ring_free_slot(ring_end_t *end)
+{
+    atomic_store_explicit(&end->ring->slots_freed, ++end->slots, memory_order_release);
 }
 
 /* Whether the next slot is known to be free, with no frame waiting for it. */

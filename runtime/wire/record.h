@@ -74,6 +74,11 @@ typedef struct {
     const char *data;
 } record_t;
 
+#define NOTICE_HEADER                                                                              \
+    {                                                                                              \
+        RECORD_NOTICE, RECORD_HAS_TAG | RECORD_HAS_EXTRA, 0, 0, 0                                  \
+    }
+
 enum { RECORD_MIN_BYTES = 16, RECORD_MAX_FIELD_BYTES = 72 };
 
 static inline bool record_is_last(const record_t *record)
