@@ -7,6 +7,14 @@
 
 #include <yonder.h>
 
+enum { AHEAD = 32 };
+
+static yd_ptr_t word_for(problem_t problem, yd_ptr_t table, uint64_t item)
+{
+    yd_ptr_t part = yd_ptr_on(table, owner_of(item, problem.ranks));
+    return yd_ptr_add(part, (ptrdiff_t)(word_of(problem, item) * sizeof item));
+}
+
 int main(int argc, char **argv)
 {
     yd_init();
@@ -19,11 +27,13 @@ int main(int argc, char **argv)
 
     double start = seconds();
     for (size_t i = 0; i < problem.updates; i++) {
-        uint64_t item = stream_item(problem.rank, i);
-        yd_ptr_t part = yd_ptr_on(table, owner_of(item, problem.ranks));
-        yd_ptr_t word = yd_ptr_add(part, (ptrdiff_t)(word_of(problem, item) * sizeof item));
+        uint64_t item = stream_item(problem.rank, i), later = stream_item(problem.rank, i + AHEAD);
 
-        yd_atomic(word, &item, NULL, YD_UINT64, YD_XOR, &no_waiting, NULL);
+        /* Atomic instructions wait for their cache misses one by one. Out of reach, this is NULL.
+         */
+        __builtin_prefetch(yd_ptr_local(word_for(problem, table, later)), 1);
+        yd_atomic(word_for(problem, table, item), &item, NULL, YD_UINT64, YD_XOR, &no_waiting,
+                  NULL);
     }
     yd_complete(YD_WORLD);
     double elapsed = seconds() - start;
