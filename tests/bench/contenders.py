@@ -1,0 +1,126 @@
+"""The programs that are compared: how each is built, how it is run, and what it prints."""
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+
+Figure = tuple[float, str]  # value, unit
+Figures = dict[str, Figure]  # by row
+
+MPIRUN = ("mpirun --allow-run-as-root -np 2 --bind-to core"
+          " --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo")
+ANY_UCX = "--mca opal_common_ucx_tls any --mca opal_common_ucx_devices any"
+OB1 = f"{MPIRUN} --mca pml ob1 --mca btl"
+MPI = {"shm": f"{OB1} vader,self --mca osc sm", "tcp": f"{OB1} tcp,self --mca osc pt2pt"}
+OSHMEM = f"{ANY_UCX} --mca memory ^patcher"  # with the patcher, 4.1.4 crashes at exit
+SHMEM = {"shm": f"{OB1} vader,self {OSHMEM} -x UCX_TLS=sm,self",
+         "tcp": f"{MPIRUN} --mca pml ucx --mca btl self {OSHMEM} -x UCX_TLS=tcp,self"}
+ARMCI_TUNING = {"shm": "-x ARMCI_STRIDED_METHOD=DIRECT -x ARMCI_SHR_BUF_METHOD=NOGUARD"
+                       " -x ARMCI_RMA_ATOMICITY=0", "tcp": ""}
+YONDER_SETTINGS = {"shm": "", "tcp": "env YONDER_TRANSPORT=ucx UCX_TLS=tcp,self"}
+
+# Each side may solve a problem with transfers or with code at the owner, and keeps the faster.
+STYLES = ["yonder-rma", "yonder-methods", "mpi-rma", "mpi-messages"]
+# Row -> the example, its style, and its arguments on each transport.
+PROGRAMS: dict[str, tuple[str, str, dict[str, str]]] = {
+    "stencil_64": ("stencil", "yonder-rma", {"shm": "64 40000", "tcp": "64 5000"}),
+    "stencil_512": ("stencil", "yonder-rma", {"shm": "512 1000", "tcp": "512 1000"}),
+    "updates": ("random_updates", "yonder-rma",
+                {"shm": "4194304 8000000", "tcp": "4194304 2000000"}),
+    "hash_1": ("hash_table", "yonder-methods", {"shm": "200000 1", "tcp": "5000 1"}),
+    "hash_16": ("hash_table", "yonder-methods", {"shm": "1000000 16", "tcp": "50000 16"}),
+    "hash_1024": ("hash_table", "yonder-methods", {"shm": "1000000 1024", "tcp": "500000 1024"}),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """One program of one contender. Without a row, it prints a line for each of its rows."""
+    contender: str
+    compile: str
+    launch: str
+    arguments: str
+    row: str = ""
+
+
+def with_yonder(compiler: str, source: Path, module: str = "yonder") -> str:
+    return f"{compiler} $(pkg-config --cflags {module}) '{source}' $(pkg-config --libs {module})"
+
+
+def yonder_run(transport: str) -> str:
+    return f"{YONDER_SETTINGS[transport]} yonder run -n 2"
+
+
+def program_runs(transport: str, rows: list[str]) -> list[Run]:
+    runs: list[Run] = []
+    for row, (example, own_style, arguments) in PROGRAMS.items():
+        if rows and row not in rows:
+            continue
+        for style in STYLES:
+            source = HERE / "programs" / f"{example}_{style.replace('-', '_')}.c"
+            if style == own_style:
+                source = ROOT / "examples" / f"{example}.c"
+            if not source.exists():
+                continue
+            compile_, start = with_yonder("cc", source), yonder_run(transport)
+            if style.startswith("mpi"):
+                compile_, start = f"mpicc '{source}'", MPI[transport]
+            runs.append(Run(style, f"{compile_} -I'{ROOT}' -lm", start, arguments[transport], row))
+    return runs
+
+
+def runs_of(model: str, transport: str, rows: list[str]) -> list[Run]:
+    """Yonder comes first."""
+    mpi, ours = MPI[transport], yonder_run(transport)
+    if model == "programs":
+        return program_runs(transport, rows)
+    if model == "native":
+        field = [("yonder", with_yonder("cc", HERE / "yonder.c"), ours),
+                 ("mpi", f"mpicc '{HERE}/mpi.c'", mpi),
+                 ("shmem", f"oshcc '{HERE}/shmem.c'", SHMEM[transport])]
+    elif model == "armci":
+        field = [("yonder", with_yonder("mpicc", HERE / "armci.c", "yonder-armci"),
+                  f"{YONDER_SETTINGS[transport]} {mpi}"),
+                 ("armci-mpi", f"mpicc '{HERE}/armci.c' -larmci-openmpi",
+                  f"{mpi} {ARMCI_TUNING[transport]}")]
+    else:
+        field = [("yonder", with_yonder("gfortran -fcoarray=lib", HERE / "caf.f90", "yonder-caf"),
+                  ours),
+                 ("opencoarrays", f"caf.openmpi '{HERE}/caf.f90'",
+                  MPIRUN if transport == "shm" else mpi)]
+    return [Run(name, compile_, launch, " ".join(rows)) for name, compile_, launch in field]
+
+
+def floor_run(transport: str, rows: list[str]) -> Run:
+    return Run("floor", f"cc -D_GNU_SOURCE '{HERE}/floor.c'", "", " ".join([transport, *rows]))
+
+
+def build(runs: list[Run], folder: Path) -> dict[str, Path]:
+    """Returns the program that each compile command made."""
+    programs: dict[str, Path] = {}
+    for run in runs:
+        if run.compile not in programs:
+            program = programs[run.compile] = folder / f"{run.contender}-{len(programs)}"
+            command = f"{run.compile} -O3 -march=native -o '{program}'"
+            if subprocess.run(command, shell=True, cwd=folder, check=False).returncode:
+                raise SystemExit(f"the {run.contender} program does not build: {command}\n"
+                                 "docs/performance.md lists the packages that it needs.")
+    return programs
+
+
+def launch(command: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(f"timeout 90 {command}", shell=True, capture_output=True, text=True,
+                          check=False, env={**os.environ, "UCX_NET_DEVICES": "lo"})
+
+
+def parse(output: str, row: str) -> Figures:
+    """A row that moved wrong data has no figure."""
+    if row:
+        return {row: (float(seconds) * 1e3, "ms")
+                for seconds in re.findall(r"correct on .* in (\S+) s", output)}
+    return {words[0]: (float(words[1]), words[2]) for words in map(str.split, output.splitlines())
+            if len(words) == 3 and re.fullmatch(r"\d[\d.]*([eE][-+]?\d+)?", words[1])}
