@@ -87,13 +87,6 @@ int ARMCI_NbAcc(int type, void *scale, void *src, void *dst, int bytes, int proc
                scaled(nonblocking(__func__, YD_XFER_ACC, proc, handle), type, scale));
 }
 
-int ARMCI_Put_flag(void *src, void *dst, int bytes, int *flag, int value, int proc)
-{
-    if (!copied(YD_XFER_PUT, src, dst, bytes, proc))
-        run(src, dst, bytes, blocking(__func__, YD_XFER_PUT, proc));
-    return transfer_flag(__func__, flag, value, proc);
-}
-
 void ARMCI_Copy(void *src, void *dst, int bytes)
 {
     if (require_size(__func__, "the number of bytes", bytes) == 0)
@@ -109,4 +102,3 @@ PROFILED(ARMCI_NbAcc, PARMCI_NbAcc);
 PROFILED(ARMCI_NbGet, PARMCI_NbGet);
 PROFILED(ARMCI_NbPut, PARMCI_NbPut);
 PROFILED(ARMCI_Put, PARMCI_Put);
-PROFILED(ARMCI_Put_flag, PARMCI_Put_flag);

@@ -2,6 +2,7 @@
 #ifndef ARMCI_PARTS_H
 #define ARMCI_PARTS_H
 
+void flag_attach(const char *call);
 void gpc_attach(const char *call);
 void gpc_stop(void);
 void notify_start(const char *call);

@@ -58,6 +58,7 @@ static void attach(const char *call, MPI_Comm comm)
     MPI_Comm_rank(comm, &host.rank);
     MPI_Comm_size(comm, &host.size);
     REQUIRE_OK(call, yd_init_hosted(&host));
+    flag_attach(call);
     gpc_attach(call);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, detach, &key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);

@@ -1,13 +1,7 @@
 /* Strided put, get and accumulate. */
-#include "bindings/armci/transfer.h"
+#include "bindings/armci/strided.h"
 
 #include <string.h>
-
-/* One side of a transfer. */
-typedef struct {
-    void *address;
-    const int *stride;
-} side_t;
 
 /* Checks a shape of which count[0] is known to be good, and says whether it holds any bytes. */
 static bool convert_counts(const char *call, const int *count, int levels, size_t *out)
@@ -46,7 +40,7 @@ static place_t place_of(const transfer_t *transfer, const void *address, const y
                              span);
 }
 
-static int run(transfer_t transfer, side_t src, side_t dst, const int *count, int levels)
+int strided_run(transfer_t transfer, side_t src, side_t dst, const int *count, int levels)
 {
     bool gets = transfer.kind == YD_XFER_GET;
     side_t remote = gets ? src : dst, local = gets ? dst : src;
@@ -77,76 +71,57 @@ static int run(transfer_t transfer, side_t src, side_t dst, const int *count, in
 int ARMCI_PutS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
                int proc)
 {
-    return run(blocking(__func__, YD_XFER_PUT, proc), (side_t){src, src_stride},
-               (side_t){dst, dst_stride}, count, levels);
+    return strided_run(blocking(__func__, YD_XFER_PUT, proc), (side_t){src, src_stride},
+                       (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_GetS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
                int proc)
 {
-    return run(blocking(__func__, YD_XFER_GET, proc), (side_t){src, src_stride},
-               (side_t){dst, dst_stride}, count, levels);
+    return strided_run(blocking(__func__, YD_XFER_GET, proc), (side_t){src, src_stride},
+                       (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_AccS(int type, void *scale, void *src, int src_stride[], void *dst, int dst_stride[],
                int count[], int levels, int proc)
 {
-    return run(scaled(blocking(__func__, YD_XFER_ACC, proc), type, scale),
-               (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
+    return strided_run(scaled(blocking(__func__, YD_XFER_ACC, proc), type, scale),
+                       (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_NbPutS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
                  int proc, armci_hdl_t *handle)
 {
-    return run(nonblocking(__func__, YD_XFER_PUT, proc, handle), (side_t){src, src_stride},
-               (side_t){dst, dst_stride}, count, levels);
+    return strided_run(nonblocking(__func__, YD_XFER_PUT, proc, handle), (side_t){src, src_stride},
+                       (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_NbGetS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
                  int proc, armci_hdl_t *handle)
 {
-    return run(nonblocking(__func__, YD_XFER_GET, proc, handle), (side_t){src, src_stride},
-               (side_t){dst, dst_stride}, count, levels);
+    return strided_run(nonblocking(__func__, YD_XFER_GET, proc, handle), (side_t){src, src_stride},
+                       (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_NbAccS(int type, void *scale, void *src, int src_stride[], void *dst, int dst_stride[],
                  int count[], int levels, int proc, armci_hdl_t *handle)
 {
-    return run(scaled(nonblocking(__func__, YD_XFER_ACC, proc, handle), type, scale),
-               (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
+    return strided_run(scaled(nonblocking(__func__, YD_XFER_ACC, proc, handle), type, scale),
+                       (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
 }
 
-static int run_with_flag(const char *call, side_t src, side_t dst, const int *count, int levels,
-                         int *flag, int value, int proc)
+char *strided_copy(side_t side, char *packed, const int *count, int levels, bool packs)
 {
-    run(blocking(call, YD_XFER_PUT, proc), src, dst, count, levels);
-    return transfer_flag(call, flag, value, proc);
-}
+    char *data = side.address;
 
-int ARMCI_PutS_flag(void *src, int src_stride[], void *dst, int dst_stride[], int count[],
-                    int levels, int *flag, int value, int proc)
-{
-    return run_with_flag(__func__, (side_t){src, src_stride}, (side_t){dst, dst_stride}, count,
-                         levels, flag, value, proc);
-}
-
-int ARMCI_PutS_flag_dir(void *src, int src_stride[], void *dst, int dst_stride[], int count[],
-                        int levels, int *flag, int value, int proc)
-{
-    return run_with_flag(__func__, (side_t){src, src_stride}, (side_t){dst, dst_stride}, count,
-                         levels, flag, value, proc);
-}
-
-/* Returns the end of what it used of `packed`. */
-static char *copy_level(char *data, char *packed, int level, const int *stride, const int *count,
-                        bool packs)
-{
-    if (level == 0) {
+    if (levels == 0) {
         memcpy(packs ? packed : data, packs ? data : packed, (size_t)count[0]);
         return packed + count[0];
     }
-    for (ptrdiff_t i = 0; i < count[level]; i++)
-        packed = copy_level(data + i * stride[level - 1], packed, level - 1, stride, count, packs);
+    for (ptrdiff_t i = 0; i < count[levels]; i++) {
+        side.address = data + i * side.stride[levels - 1];
+        packed = strided_copy(side, packed, count, levels - 1, packs);
+    }
     return packed;
 }
 
@@ -163,7 +138,7 @@ static void copy_locally(const char *call, side_t side, const int *count, int le
         require_pointer(call, "the array of strides", side.stride);
     require_pointer(call, "the data", side.address);
     require_pointer(call, "the buffer", packed);
-    copy_level(side.address, packed, levels, side.stride, count, packs);
+    strided_copy(side, packed, count, levels, packs);
 }
 
 void armci_write_strided(void *data, int levels, int stride[], int count[], char *buffer)
@@ -182,5 +157,3 @@ PROFILED(ARMCI_NbAccS, PARMCI_NbAccS);
 PROFILED(ARMCI_NbGetS, PARMCI_NbGetS);
 PROFILED(ARMCI_NbPutS, PARMCI_NbPutS);
 PROFILED(ARMCI_PutS, PARMCI_PutS);
-PROFILED(ARMCI_PutS_flag, PARMCI_PutS_flag);
-PROFILED(ARMCI_PutS_flag_dir, PARMCI_PutS_flag_dir);

@@ -43,6 +43,17 @@ ALWAYS_INLINE void transfer_order(const char *call, int proc, place_t place)
         require_ok(call, yd_fence(proc));
 }
 
+/* Where a word is that is to be updated atomically. */
+ALWAYS_INLINE place_t transfer_word(const char *call, int proc, void *address, size_t bytes)
+{
+    place_t place = region_place(call, proc, address, bytes);
+
+    if (!LIKELY((uintptr_t)address % bytes == 0))
+        fail(call, "address %p is not a multiple of %zu. Align the word to its size.", address,
+             bytes);
+    return place;
+}
+
 /* Checks what doesn't depend on the addresses, and returns the size of a block. */
 size_t transfer_check(const transfer_t *transfer, int block_bytes);
 
@@ -51,8 +62,5 @@ void transfer_start(const transfer_t *transfer, place_t remote, const yd_layout_
                     void *local, const yd_layout_t *local_layout, size_t bytes);
 
 int transfer_contiguous(const transfer_t *transfer, void *src, void *dst, int bytes);
-
-/* Sets an int at `proc` after this thread's earlier transfers to it, with no further call. */
-int transfer_flag(const char *call, int *flag, int value, int proc);
 
 #endif

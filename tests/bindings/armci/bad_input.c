@@ -22,6 +22,9 @@ static void misuse_transfers(char *remote)
         ARMCI_NbPut(data, remote + 60, 8, next, NULL);
     if (is("strides"))
         ARMCI_PutS(data, (int[]){8}, remote, (int[]){32}, (int[]){8, 3}, 1, next);
+    if (is("flagged"))
+        ARMCI_PutS_flag(data, (int[]){8}, remote, (int[]){32}, (int[]){8, 3}, 1, (int *)remote, 1,
+                        next);
     if (is("levels"))
         ARMCI_GetS(remote, (int[]){8}, data, (int[]){8}, (int[]){8, 1}, 16, next);
     if (is("vector"))

@@ -97,6 +97,28 @@ static void test_flags(void)
     shared_free(&shared);
 }
 
+/* A small put shares its flag's message. It keeps its shape, and its place among other transfers.
+ */
+static void test_small_flagged_puts(void)
+{
+    shared_t shared = shared_new(64), flags = shared_new(sizeof(int));
+    char *there = shared.base[next], text[] = "ab.cd.__ef.gh.", seen[20] = "";
+
+    ARMCI_Put((char[]){"-------------------"}, there, sizeof seen, next);
+    ARMCI_PutS_flag(text, (int[]){3, 8}, there, (int[]){4, 10}, (int[]){2, 2, 2}, 2,
+                    flags.base[next], 1, next);
+    ARMCI_NbGet(there, seen, sizeof seen, next, NULL);
+    ARMCI_WaitProc(next);
+    CHECK(strcmp(seen, "ab--cd----ef--gh---") == 0);
+    spin_until(flags.base[me], 1);
+    CHECK(strcmp(shared.base[me], seen) == 0);
+    armci_msg_barrier();
+    ARMCI_Put_flag(NULL, NULL, 0, flags.base[next], 2, next);
+    spin_until(flags.base[me], 2);
+    shared_free(&flags);
+    shared_free(&shared);
+}
+
 /* After a fence the data is there, whatever tells the target so. */
 static void test_fence(void)
 {
@@ -125,5 +147,6 @@ void test_completion(void)
 {
     test_ways_to_complete();
     test_flags();
+    test_small_flagged_puts();
     test_fence();
 }

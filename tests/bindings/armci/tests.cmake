@@ -22,6 +22,7 @@ armci_mistake(address "rank [01]: ARMCI_Get: address 0x1000 is outside every all
 armci_mistake(overrun "ARMCI_Put: 8 bytes at 0x[0-9a-f]+ run past the end .* of 64 bytes")
 armci_mistake(overrun-deferred "ARMCI_NbPut: 8 bytes at 0x[0-9a-f]+ run past the end" tcp)
 armci_mistake(strides "ARMCI_PutS: 72 bytes at 0x[0-9a-f]+ run past the end")
+armci_mistake(flagged "ARMCI_PutS_flag: 72 bytes at 0x[0-9a-f]+ run past the end" tcp)
 armci_mistake(levels "ARMCI_GetS: 16 stride levels")
 armci_mistake(vector "ARMCI_PutV: address 0x2000 is outside")
 armci_mistake(size "ARMCI_NbPut: the number of bytes is -8")
