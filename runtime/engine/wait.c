@@ -26,6 +26,13 @@ typedef struct {
     report_t report;
 } waiter_t;
 
+/* A rank is often bound to one core, which its waiting threads then have to share. */
+static bool shares_core(void)
+{
+    return job.crowded ||
+           atomic_load_explicit(&node_own_part()->spinning, memory_order_relaxed) > 1;
+}
+
 /* Says whether somebody rang. */
 static bool sleep_once(const waiter_t *waiter, uint64_t now)
 {
@@ -71,7 +78,7 @@ static void rest(waiter_t *waiter, uint64_t now)
         waiter->hurried = true;
         engine_hurry();
     }
-    if (!waiter->drowsy && !job.crowded && idle < YIELD_AFTER)
+    if (!waiter->drowsy && !shares_core() && idle < YIELD_AFTER)
         return;
     if (!waiter->drowsy && !shy_waits && (double)idle < settings.spin_seconds * SECOND) {
         yield_once(now);
@@ -132,7 +139,7 @@ __attribute__((noinline)) static yd_status_t persist(const wait_t *wait)
             waiter.idle_since = 0;
             waiter.hurried = waiter.drowsy = false;
         }
-        if (polls % POLLS_PER_CLOCK == 0 || (!advanced && (waiter.hurried || job.crowded))) {
+        if (polls % POLLS_PER_CLOCK == 0 || (!advanced && (waiter.hurried || shares_core()))) {
             uint64_t now = clock_now();
             yd_status_t status = mind_the_time(&waiter, now);
 
@@ -150,7 +157,7 @@ __attribute__((noinline)) static yd_status_t persist(const wait_t *wait)
 ALWAYS_INLINE yd_status_t spin(const wait_t *wait)
 {
     thread_reassure();
-    for (int polls = wait->deadline || job.crowded ? 0 : FIRST_POLLS; polls > 0; polls--) {
+    for (int polls = wait->deadline || shares_core() ? 0 : FIRST_POLLS; polls > 0; polls--) {
         poll_once();
         if (wait->is_over(wait->subject))
             return YD_OK;

@@ -55,10 +55,14 @@ static bool may_go(const errand_t *errand, size_t window)
     return true;
 }
 
-/* errand_admit has applied the limits, and a record in a batch takes less room than an errand. */
+/* With no queue, errand_admit has applied the limits, and a record in a batch takes less room than
+ * an errand. */
 bool lanes_let_pass(const errand_t *errand)
 {
-    return list_is_empty(&errand->peer->lanes[errand->lane]) && may_go(errand, SIZE_MAX);
+    const errand_t *first = first_in(errand->peer, errand->lane);
+
+    return (!first || (errand->lane == LANE_LOOSE && first->epoch == errand->epoch)) &&
+           may_go(errand, errand->peer->queued ? 2 * WINDOW_BYTES : SIZE_MAX);
 }
 
 static void charge(errand_t *errand, size_t bytes)

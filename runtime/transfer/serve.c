@@ -26,6 +26,9 @@ static yd_status_t check_room(peer_t *peer, const record_t *record, bool has_lan
 {
     bool *refused = &peer->notice_refused[!!(record->header.flags & RECORD_LOOSE)];
 
+    /* An unordered record may come between the parts of another. */
+    if (record->length == record->total)
+        return has_landed ? YD_OK : notice_check_room(node.index);
     if (record->position == 0)
         *refused = !has_landed && notice_check_room(node.index) != YD_OK;
     return *refused ? notice_refuse(node.index) : YD_OK;
