@@ -29,3 +29,10 @@ expect 5 'rank 1 exited with status 5' -- yonder run -n 1 sleep 100 : -n 1 sh -c
 # What a rank leaves running ends with the job, even in a session of its own.
 expect 0 -- yonder run -n 2 sh -c 'setsid sleep 100 & sleep 100 &'
 check_no_debris
+
+# So does a file that UCX was filling when its rank was killed, but not one that is in use.
+if [[ $SANDBOX == yes ]]; then
+    exec 3>/dev/shm/ucx_shm_posix_used
+    yonder run -n 1 touch /dev/shm/ucx_shm_posix_{used,left} /dev/shm/other 3>&-
+    [[ $(cd /dev/shm && echo *) == 'other ucx_shm_posix_used' ]] || fail "found: $(ls /dev/shm)"
+fi

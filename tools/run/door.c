@@ -112,3 +112,14 @@ __attribute__((visibility("default"))) int accept(int listener, __SOCKADDR_ARG a
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     return fd;
 }
+
+/* If its answer to a greeting fails, PMIx 4.2 frees a record that it goes on using. Told that the
+ * answer went out, it finds the connection closed at its next read, which it handles well. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+__attribute__((visibility("default"))) ssize_t send(int fd, const void *data, size_t bytes,
+                                                    int flags)
+{
+    ssize_t sent = sendto(fd, data, bytes, flags, NULL, 0);
+
+    return sent < 0 && locked && (errno == EPIPE || errno == ECONNRESET) ? (ssize_t)bytes : sent;
+}

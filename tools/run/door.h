@@ -2,7 +2,8 @@
  *
  * PMIx listens on a loopback TCP port, takes a client's word for who it is, and has no hook before
  * it reads from one. So the command defines accept(2), which the dynamic loader gives to libpmix in
- * place of the C library's, and there asks the kernel who owns the other end. */
+ * place of the C library's, and there asks the kernel who owns the other end.
+ * It defines send(2) too, so that a client that dies in the doorway does no harm. */
 #ifndef TOOLS_RUN_DOOR_H
 #define TOOLS_RUN_DOOR_H
 

@@ -4,13 +4,12 @@
  * the job. Whichever is killed, the other ends the ranks and removes their files. */
 #include "runtime/boot/boot.h"
 #include "tools/commands.h"
-#include "tools/run/plan.h"
+#include "tools/run/debris.h"
 #include "tools/run/process.h"
 #include "tools/run/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,20 +17,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 static void clean_up(const plan_t *plan)
 {
-    struct stat facts;
-
     process_kill_descendants();
-    if (lstat(plan->scratch, &facts) == 0 && facts.st_uid == geteuid())
-        nftw(plan->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    debris_remove(plan);
 }
 
 /* Otherwise the launcher's first descriptors would take the places of closed standard ones. */
@@ -88,6 +77,7 @@ static int run_guarded(const plan_t *plan)
 
     fill_standard_descriptors();
     boot_reclaim_signals();
+    debris_start();
     process_take_signals(&signals);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t supervisor = pipe2(lifeline, O_CLOEXEC | O_NONBLOCK) == 0 ? fork() : -1;

@@ -108,6 +108,10 @@ void server_start(const plan_t *plan)
 {
     pmix_data_array_t facts;
 
+    /* A death can jam UCX's shared memory for the survivors. This makes it use another transport.
+     */
+    if (plan->survive && !getenv("UCX_TLS"))
+        setenv("UCX_MM_ERROR_HANDLING", "n", 0);
     door_lock();
     start_library();
     memcpy(job_name, plan->name, sizeof plan->name);

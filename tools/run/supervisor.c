@@ -141,6 +141,28 @@ static void await_output(void)
     }
 }
 
+static _Noreturn void leave(int unused)
+{
+    (void)unused;
+    if (watch.stopped_by == SIGINT) {
+        process_return_signals();
+        raise(SIGINT);
+    }
+    _exit(ranks_status());
+}
+
+/* PMIx 4.2 can crash in here if a rank was killed while it connected. By now that changes nothing.
+ */
+static _Noreturn void stop_server_and_leave(void)
+{
+    const struct sigaction action = {.sa_handler = leave};
+
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGABRT, &action, NULL);
+    server_stop();
+    leave(0);
+}
+
 void supervisor_run(const plan_t *plan, int lifeline, void (*clean_up)(const plan_t *))
 {
     watch.lifeline = lifeline;
@@ -153,14 +175,8 @@ void supervisor_run(const plan_t *plan, int lifeline, void (*clean_up)(const pla
 
     run_ranks(plan);
     process_kill_descendants();
-    server_stop();
     clean_up(plan);
     ranks_give_verdict();
     await_output();
-
-    if (watch.stopped_by == SIGINT) {
-        process_return_signals();
-        raise(SIGINT);
-    }
-    _exit(ranks_status());
+    stop_server_and_leave();
 }
