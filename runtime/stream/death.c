@@ -14,6 +14,7 @@ enum { PARTING_FINALIZING, PARTING_LEAVING };
 enum { DEATH_RUMOUR, DEATH_RESIGNED };
 /* A peer that closes may take the last acknowledgement with it. */
 #define FAREWELL_LIMIT (3 * SECOND)
+#define JAM_LIMIT (1500 * MILLISECOND)
 
 static void (*listeners[4])(peer_t *peer);
 static size_t listener_count;
@@ -176,6 +177,11 @@ static void watch(uint64_t now)
 {
     hear_launcher();
     watch_neighbours();
+    /* Every sender writes to one queue there, and nothing gets past a place left half written. */
+    if (peers.dead_count && ucx_jammed_for(now) > JAM_LIMIT)
+        error_fatal(
+            "a rank died while it wrote to UCX's shared memory, so nothing reaches this one "
+            "any more. To survive deaths, set UCX_TLS=^sm.");
     LIST_FOR_EACH (link, &peers.all) {
         peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
 

@@ -61,5 +61,7 @@ typedef struct {
 extern transport_t ucx_transport;
 yd_status_t ucx_start(const transport_client_t *given, const void **address, size_t *bytes);
 void ucx_stop(void);
+/* For how many nanoseconds UCX has had a message that it never hands over. */
+uint64_t ucx_jammed_for(uint64_t now);
 
 #endif

@@ -36,8 +36,7 @@ static const transport_client_t *client;
 static ucp_worker_h worker;
 static uint32_t *expected; /* by rank */
 static list_t early = LIST_INIT(early), in_flight = LIST_INIT(in_flight);
-static unsigned fetches;
-static bool any_arrived;
+static unsigned fetches, arrivals;
 
 static void report_broken(int rank, ucs_status_t status)
 {
@@ -147,7 +146,7 @@ static void on_fetched(void *request, ucs_status_t status, size_t bytes, void *s
     if (request)
         ucp_request_free(request);
     fetches--;
-    any_arrived = true;
+    arrivals++;
     if (status != UCS_OK)
         report_broken((int)(intptr_t)source, status);
     client->fetched((int)(intptr_t)source, status == UCS_OK);
@@ -228,7 +227,7 @@ static ucs_status_t on_message(void *unused, const void *header, size_t header_b
         arrival.ticket = rendezvous ? data : NULL;
         arrival.payload_bytes = bytes;
     }
-    any_arrived = true;
+    arrivals++;
     if (head.envelope.sequence != expected[arrival.source]) {
         keep_early(&arrival, head.envelope.sequence);
     } else {
@@ -242,8 +241,9 @@ static ucs_status_t on_message(void *unused, const void *header, size_t header_b
 
 static bool poll_worker(void)
 {
-    any_arrived = false;
-    return ucp_worker_progress(worker) || any_arrived;
+    unsigned before = arrivals;
+
+    return ucp_worker_progress(worker) || arrivals != before;
 }
 
 /* Only the progress thread watches the descriptor; it wakes the program's threads. */
@@ -254,6 +254,21 @@ static uint64_t doze_worker(void)
     if (ucp_worker_arm(worker) != UCS_OK)
         return 0;
     return fetches || !list_is_empty(&in_flight) ? RETRY_INTERVAL : NEVER;
+}
+
+uint64_t ucx_jammed_for(uint64_t now)
+{
+    static uint64_t since;
+    static unsigned seen;
+    bool flows = !worker || arrivals != seen || !since;
+
+    /* UCX also refuses to be armed while a send waits for room. */
+    LIST_FOR_EACH (link, &in_flight)
+        flows |= CONTAINER_OF(link, frame_t, link)->payload_bytes <= EAGER_MAX;
+    if (flows || ucp_worker_arm(worker) == UCS_OK)
+        since = now;
+    seen = arrivals;
+    return now - since;
 }
 
 transport_t ucx_transport = {

@@ -52,7 +52,7 @@ no_process_left() {
 no_file_left() {
     local places=("$TMPDIR")
     [[ $SANDBOX == no ]] || places+=(/dev/shm)
-    [[ -z $(find "${places[@]}" -mindepth 1) ]]
+    [[ -z $(find "${places[@]}" -mindepth 1) && ($SANDBOX == no || $(wc -l </proc/sysvipc/shm) == 1) ]]
 }
 
 check_no_debris() {

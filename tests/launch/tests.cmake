@@ -26,5 +26,5 @@ yonder_test(tests/launch/handlers NAME launch/handlers-own ARGS own RANKS 2)
 
 # Surviving.
 yonder_script_test(tests/launch/survivors.sh CONFIGS ${ALL_CONFIGS})
-yonder_script_test(tests/launch/fault.sh ARGS 32)
-yonder_script_test(tests/launch/fault.sh NAME launch/fault-1000 ARGS 1000 32 SLOW TIMEOUT 1800)
+yonder_script_test(tests/launch/fault.sh ARGS 30)
+yonder_script_test(tests/launch/fault.sh NAME launch/fault-1000 ARGS 1000 30 SLOW TIMEOUT 1800)
