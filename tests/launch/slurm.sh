@@ -7,7 +7,7 @@ need slurmctld slurmd srun sinfo
 # shellcheck source=tests/launch/network.sh
 source "$TEST_SOURCE_DIR/tests/launch/network.sh"
 
-mkdir state spool-a spool-b
+mkdir state {spool,tmp}-{a,b}
 export SLURM_CONF=$PWD/slurm.conf
 cat >slurm.conf <<END
 ClusterName=test
@@ -23,7 +23,7 @@ StateSaveLocation=$PWD/state
 SlurmdSpoolDir=$PWD/spool-%n
 SlurmctldPidFile=$PWD/slurmctld.pid
 SlurmdPidFile=$PWD/slurmd-%n.pid
-TmpFS=$TMPDIR
+TmpFS=$PWD/tmp-%n
 NodeName=a,b CPUs=2
 PartitionName=all Nodes=a,b Default=YES State=UP
 END
@@ -42,6 +42,7 @@ expect 0 'ranks=1' -- "${on_a[@]}" srun --ntasks=1 --mpi=none talk
 expect nonzero 'last words' 'rank 1: .*without yd_finalize' -- "${run[@]}" --mpi=pmix ending exit 7
 expect nonzero 'rank 1 ' -- "${run[@]}" --mpi=pmix ending signal 9
 expect 0 '3 ranks went on' -- "${run[@]}" --mpi=pmix survive resign
+expect nonzero '3 ranks went on' -- "${run[@]}" --mpi=pmix survive
 if [[ -d ${TEST_CONDA_PREFIX:-} ]]; then
     expect 0 'ranks=4 machines=2' -- "${run[@]}" --mpi=pmix \
         env "LD_LIBRARY_PATH=$TEST_CONDA_PREFIX/lib" talk
