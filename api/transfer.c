@@ -1,21 +1,7 @@
 /* The short forms of <yonder/transfer.h>. */
 #include "api/describe.h"
 #include "api/direct.h"
-
-static bool try_short_cut(yd_ptr_t dst, const void *src, size_t bytes, const yd_attr_t *attr)
-{
-    uint32_t flags = flags_of(attr);
-
-    if (!bytes || !describe_is_plain(src, bytes, flags & ~(uint32_t)YD_NOTIFY))
-        return false;
-    engine_lock();
-    bool taken = flags & YD_NOTIFY
-                     ? attr->tag != YD_ANY_TAG && express_put_notify(dst, src, bytes, attr->tag)
-                     : express_put(dst, src, bytes);
-
-    engine_unlock();
-    return taken;
-}
+#include "api/far.h"
 
 /* Apart, so that the short cuts don't pay for its frame. */
 __attribute__((noinline)) static yd_status_t put(yd_ptr_t dst, const void *src, size_t bytes,
@@ -37,7 +23,7 @@ yd_status_t yd_put(yd_ptr_t dst, const void *src, size_t bytes, const yd_attr_t 
 {
     if (direct_put(dst, src, tile_contiguous(bytes, 1), attr, req))
         return YD_OK;
-    if (!try_short_cut(dst, src, bytes, attr))
+    if (!far_put(dst, src, bytes, attr))
         return put(dst, src, bytes, attr, req);
     if (req)
         *req = NULL;
@@ -49,8 +35,11 @@ yd_status_t yd_get(void *dst, yd_ptr_t src, size_t bytes, const yd_attr_t *attr,
     if (direct_get(dst, src, tile_contiguous(bytes, 1), attr, req))
         return YD_OK;
     transfer_t transfer;
-    yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_GET, attr, req);
+    yd_status_t status;
 
+    if (far_get(dst, src, bytes, attr, req, &status))
+        return describe_finish(__func__, attr, status);
+    status = describe_begin(&transfer, __func__, YD_XFER_GET, attr, req);
     transfer.remote = src;
     transfer.result = dst;
     transfer.total = bytes;
@@ -87,8 +76,11 @@ yd_status_t yd_atomic(yd_ptr_t dst, const void *operand, void *old, yd_type_t ty
     if (direct_atomic(dst, operand, old, type, op, attr, req))
         return YD_OK;
     transfer_t transfer;
-    yd_status_t status = describe_begin(&transfer, __func__, YD_XFER_ATOMIC, attr, req);
+    yd_status_t status;
 
+    if (far_atomic(dst, operand, old, type, op, attr, req, &status))
+        return describe_finish(__func__, attr, status);
+    status = describe_begin(&transfer, __func__, YD_XFER_ATOMIC, attr, req);
     transfer.remote = dst;
     transfer.source = operand;
     transfer.result = old;

@@ -17,6 +17,14 @@ typedef struct ask {
     request_t request;
 } ask_t;
 
+static inline void ask_expect(ask_t *ask, void *result, size_t bytes)
+{
+    ask->result = result;
+    ask->room = bytes;
+    ask->is_reply = false;
+    ask->reply_bytes = NULL;
+}
+
 /* The record, with ASK_TOKEN, is the last in the batch. Sends that, and waits. */
 yd_status_t ask_run(peer_t *peer, ask_t *ask, const char *call);
 

@@ -55,9 +55,9 @@ bool express_transfer(const transfer_t *transfer, int rank, const yd_req_t *req,
     }
     ask_t ask;
 
-    ask.result = transfer->result;
+    ask_expect(&ask, transfer->result,
+               answer == ANSWER_DATA ? transfer->total : transfer->reply_room);
     ask.is_reply = answer == ANSWER_REPLY;
-    ask.room = ask.is_reply ? transfer->reply_room : answer == ANSWER_DATA ? transfer->total : 0;
     ask.reply_bytes = transfer->reply_bytes;
     *status = ask_run(peer, &ask, transfer->call);
     return true;

@@ -4,6 +4,7 @@
 #define RUNTIME_EXPRESS_H
 
 #include "runtime/base/pointer.h"
+#include "runtime/stream/ask.h"
 #include "runtime/transfer/transfer.h"
 
 #include <yonder/inline.h>
@@ -24,14 +25,70 @@ static inline peer_t *express_peer(int rank)
     return peer && errand_lane_is_clear(peer) ? peer : NULL;
 }
 
+/* Of memory on another node. */
+static inline peer_t *express_far_peer(yd_ptr_t ptr)
+{
+    peer_t *peer = express_peer(ptr_rank(ptr));
+    return peer && peer->index < 0 && ptr_segment(ptr) >= SEGMENT_HEAP ? peer : NULL;
+}
+
 static inline bool express_put(yd_ptr_t dst, const void *src, size_t bytes)
 {
-    peer_t *peer = express_peer(ptr_rank(dst));
+    peer_t *peer = express_far_peer(dst);
 
-    if (!peer || peer->index >= 0 || ptr_segment(dst) < SEGMENT_HEAP)
+    if (!peer)
         return false;
     outbox_add_put(peer, dst.bits, src, bytes);
     outbox_end_operation(peer);
+    return true;
+}
+
+/* Sends `record`, which has ASK_TOKEN, and waits for its `bytes` of result. */
+ALWAYS_INLINE bool express_fetch(const char *call, const record_t *record, const void *data,
+                                 void *result, size_t bytes, yd_status_t *status)
+{
+    peer_t *peer = express_far_peer((yd_ptr_t){record->subject});
+    ask_t ask;
+
+    if (!peer || peer->ask || engine_in_method)
+        return false;
+    outbox_add(peer, record, data);
+    ask_expect(&ask, result, bytes);
+    *status = ask_run(peer, &ask, call);
+    return true;
+}
+
+static inline bool express_get(void *dst, yd_ptr_t src, size_t bytes, yd_status_t *status)
+{
+    const record_t record = {.header = {RECORD_GET, RECORD_HAS_TOKEN | RECORD_HAS_PART},
+                             .subject = src.bits,
+                             .token = ASK_TOKEN,
+                             .total = bytes,
+                             .length = bytes};
+
+    return express_fetch("yd_get", &record, NULL, dst, bytes, status);
+}
+
+/* With `old` it blocks. */
+static inline bool express_atomic(yd_ptr_t dst, const operation_t *operation, const void *operand,
+                                  void *old, yd_status_t *status)
+{
+    record_t record = {.header = {RECORD_ATOMIC, 0, (uint8_t)operation->type,
+                                  (uint8_t)operation->op, (uint32_t)operation->element},
+                       .subject = dst.bits,
+                       .token = ASK_TOKEN};
+
+    if (old) {
+        record.header.flags = RECORD_HAS_TOKEN | RECORD_FETCH;
+        return express_fetch("yd_atomic", &record, operand, old, operation->element, status);
+    }
+    peer_t *peer = express_far_peer(dst);
+
+    if (!peer)
+        return false;
+    outbox_add(peer, &record, operand);
+    outbox_end_operation(peer);
+    *status = YD_OK;
     return true;
 }
 

@@ -279,7 +279,7 @@ static served_t serve_atomic(peer_t *peer, const record_t *record)
         return SERVE_MALFORMED;
     size_t bytes = operation.element;
 
-    if (record->subject % bytes || record->length != (is_cas ? 2 * bytes : bytes) ||
+    if (record->subject & (bytes - 1) || record->length != (is_cas ? 2 * bytes : bytes) ||
         record->length != record->total ||
         (!has_its_data(record) && (is_cas || operation.op != YD_NO_OP)))
         return SERVE_MALFORMED;
