@@ -17,6 +17,14 @@ void engine_mutex_start(void)
     engine_is_owner = !syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
 }
 
+/* Naps grow, or on a crowded machine they would take the processors from the holder. */
+static void nap(unsigned count)
+{
+    uint64_t nanoseconds = 50 * MICROSECOND << min_size(count / 2, 7);
+
+    nanosleep(&(struct timespec){.tv_nsec = (long)nanoseconds}, NULL);
+}
+
 /* The holder often shares this thread's core, so spinning is brief. */
 static void back_off(unsigned attempt)
 {
@@ -25,7 +33,7 @@ static void back_off(unsigned attempt)
     else if (attempt < SPINS + YIELDS)
         sched_yield();
     else
-        nanosleep(&(struct timespec){.tv_nsec = 50 * MICROSECOND}, NULL);
+        nap(attempt - SPINS - YIELDS);
 }
 
 static bool try_take(void)
