@@ -57,9 +57,11 @@
         *(unaligned_t *)(to + (i)) = a;                                                            \
     } while (0)
 
-#define LINE(lane, lanes, formula, i)                                                              \
-    _Pragma("GCC unroll 4") for (size_t j = 0; j < 64; j += VECTOR_BYTES)                          \
-        STEP(lane, lanes, formula, VECTOR_BYTES, (i) + j)
+#define LINE(lane, lanes, formula, width, i)                                                       \
+    _Pragma("GCC unroll 4") for (size_t j = 0; j < 64; j += (width))                               \
+        STEP(lane, lanes, formula, width, (i) + j)
+/* On scattered lines, Intel's vectors of 64 bytes take a third longer than twice as many of 32. */
+#define SHORT_VECTOR_BYTES (VECTOR_BYTES < 32 ? VECTOR_BYTES : 32)
 #define EACH_ROW for (; rows > 0; rows--, to += to_stride, from += from_stride)
 
 /* A row is whole cache lines, then pieces of 16 bytes, then single elements. Rows of one element or
@@ -78,13 +80,13 @@
         if (bytes == ELEMENT) {                                                                    \
             EACH_ROW STEP(lane, lanes, formula, sizeof(lane) * (lanes), 0);                        \
         } else if (bytes == 64) {                                                                  \
-            _Pragma("GCC unroll 2") EACH_ROW LINE(lane, lanes, formula, 0);                        \
+            _Pragma("GCC unroll 2") EACH_ROW LINE(lane, lanes, formula, SHORT_VECTOR_BYTES, 0);    \
         } else {                                                                                   \
             EACH_ROW                                                                               \
             {                                                                                      \
                 size_t i = 0;                                                                      \
                 for (; i < lines; i += 64)                                                         \
-                    LINE(lane, lanes, formula, i);                                                 \
+                    LINE(lane, lanes, formula, VECTOR_BYTES, i);                                   \
                 if (__builtin_expect(lines == bytes, 1))                                           \
                     continue;                                                                      \
                 for (; i < pieces; i += 16)                                                        \
