@@ -184,7 +184,8 @@ contains
     counter = yd_ptr_add(lock, 8_c_ptrdiff_t)
     call yd_lock(lock, YD_LOCK_EXCLUSIVE)
     call yd_get(value, counter)
-    call yd_put(counter, value + 1)
+    value = value + 1
+    call yd_put(counter, value)
     call yd_unlock(lock)
     call yd_complete(YD_WORLD)
     call yd_trylock(lock, YD_LOCK_SHARED, acquired)
