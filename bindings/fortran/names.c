@@ -33,6 +33,12 @@ void yd_fortran_abort(int status, const CFI_cdesc_t *message)
     yd_abort(status, terminate(message, text));
 }
 
+void yd_fortran_device_select(const CFI_cdesc_t *name, int *stat)
+{
+    char text[TEXT_BYTES];
+    RUN(stat, yd_device_select(terminate(name, text)));
+}
+
 void yd_fortran_method_register(const CFI_cdesc_t *name, yd_method_t *method, yd_method_fn *fn,
                                 void *const *user, const yd_method_attr_t *attr, int *stat)
 {

@@ -26,6 +26,12 @@ PLAIN(yd_fortran_array_alloc,
       yd_array_alloc(team_of(team), count, element_bytes, block, attr, array))
 PLAIN(yd_fortran_array_free, (yd_array_t *array, int *stat), yd_array_free(array))
 
+PLAIN(yd_fortran_ptr_space, (yd_ptr_t ptr, yd_space_t *space, int *stat), yd_ptr_space(ptr, space))
+PLAIN(yd_fortran_device_list, (yd_device_t *devices, size_t room, size_t *count, int *stat),
+      yd_device_list(devices, room, count))
+PLAIN(yd_fortran_rank_device, (int rank, yd_device_t *device, int *stat),
+      yd_rank_device(rank, device))
+
 PLAIN(yd_fortran_xfer, (const yd_xfer_t *xfer, yd_req_t *req, int *stat), yd_xfer(xfer, req))
 PLAIN(yd_fortran_xfer_query,
       (yd_ptr_t ptr, yd_xfer_kind_t kind, yd_type_t type, yd_op_t op, yd_agent_t *agent, int *stat),

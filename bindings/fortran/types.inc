@@ -32,7 +32,15 @@ end type
 type, bind(C) :: yd_mem_attr_t
   integer(c_int32_t) :: flags = 0
   integer(c_size_t) :: alignment = 0
-  integer(c_int64_t) :: reserved(6) = 0
+  integer(c_int) :: space = YD_SPACE_DEFAULT, numa_node = 0
+  integer(c_int64_t) :: reserved(5) = 0
+end type
+
+type, bind(C) :: yd_device_t
+  integer(c_int) :: kind = YD_DEVICE_NONE, index = 0, numa_node = 0
+  integer(c_size_t) :: memory_bytes = 0
+  character(kind=c_char) :: name(64) = c_null_char, uuid(48) = c_null_char, pci(24) = c_null_char
+  integer(c_int64_t) :: reserved(4) = 0
 end type
 
 type, bind(C) :: yd_method_attr_t

@@ -10,6 +10,7 @@ module yonder
   include "types.inc"
   include "job.inc"
   include "memory.inc"
+  include "space.inc"
   include "transfer.inc"
   include "method.inc"
   include "completion.inc"

@@ -45,9 +45,28 @@ program synchronisation
   call methods()
   call notices_and_requests()
   call locks()
+  call spaces()
   call yd_finalize()
 
 contains
+
+  subroutine spaces()
+    type(yd_device_t) :: devices(1)
+    type(yd_ptr_t) :: ptr
+    integer(c_size_t) :: count
+    integer :: space, stat
+
+    call yd_device_select("none ")
+    if (yd_space_available(YD_SPACE_DEVICE)) error stop "a device is in use"
+    call yd_alloc(YD_WORLD, 8_c_size_t, ptr, yd_mem_attr_t(space=YD_SPACE_PINNED))
+    call yd_ptr_space(ptr, space)
+    if (c_associated(yd_ptr_device(ptr)) .or. space /= YD_SPACE_PINNED) error stop "wrong space"
+    call yd_rank_device(mod(me + 1, n), devices(1))
+    if (devices(1)%index /= -1) error stop "wrong device"
+    call yd_device_list(devices, 1_c_size_t, count, stat)
+    if (stat /= YD_OK .or. (count > 0 .neqv. devices(1)%index == 0)) error stop "wrong list"
+    call yd_free(YD_WORLD, ptr)
+  end subroutine
   include "check.inc"
 
   subroutine job_and_teams()
