@@ -41,6 +41,10 @@ static yd_status_t check_buffers(const collective_args_t *args, const team_view_
         status = entry_check_buffer(args->dst, dst_bytes, src_bytes ? "dst" : "data");
     if (status == YD_OK)
         status = entry_check_buffer(args->src, src_bytes, "src");
+    if (status == YD_OK && dst_bytes)
+        status = entry_check_on_host(args->dst);
+    if (status == YD_OK && src_bytes)
+        status = entry_check_on_host(args->src);
     if (status == YD_OK && dst_bytes && src_bytes && dst < src + src_bytes &&
         src < dst + dst_bytes && src != dst &&
         !(gathers && src == dst + (size_t)team->rank * args->bytes))

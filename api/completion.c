@@ -89,7 +89,7 @@ static yd_status_t read_condition(condition_t *condition, const void *value, yd_
     condition->is_signed =
         type == YD_INT8 || type == YD_INT16 || type == YD_INT32 || type == YD_INT64;
     condition->value = watch_read(&aligned, condition->bytes, condition->is_signed);
-    return YD_OK;
+    return entry_check_on_host(condition->word);
 }
 
 yd_status_t yd_wait_until(const void *word, yd_compare_t compare, const void *value, yd_type_t type,

@@ -6,6 +6,8 @@
 #include <yonder.h>
 
 #include "runtime/base/job.h"
+#include "runtime/device/device.h"
+#include "runtime/settings/settings.h"
 
 /* The first step of a call that takes a request, which stays NULL unless the call hands one out. */
 static inline yd_status_t entry_begin(yd_req_t *req)
@@ -29,6 +31,15 @@ static inline yd_status_t entry_check_buffer(const void *buffer, size_t bytes, c
         return ERROR(YD_ERR_ARG, "`%s` is NULL, with a size of %zu bytes. Give a buffer.", name,
                      bytes);
     return YD_OK;
+}
+
+/* For a call that has no YD_DEVICE_BUFFER. Only YONDER_CHECK takes the time to ask the driver. */
+static inline yd_status_t entry_check_on_host(const void *buffer)
+{
+    if (LIKELY(!settings.check) || !device_owns(buffer))
+        return YD_OK;
+    return ERROR(YD_ERR_ARG,
+                 "%p is in a device's memory, which this call can't use. Pass the host's.", buffer);
 }
 
 static inline yd_status_t entry_multiply(size_t count, size_t each, size_t *bytes)

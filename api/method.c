@@ -92,6 +92,8 @@ yd_status_t yd_reply(yd_call_t *call, const void *data, size_t bytes)
 
     if (status == YD_OK)
         status = entry_check_buffer(data, bytes, "data");
+    if (status == YD_OK && bytes)
+        status = entry_check_on_host(data);
     if (status == YD_OK) {
         engine_lock();
         status = invoke_reply(call, data, bytes);

@@ -97,11 +97,13 @@ YD_KERNEL_CALL uint64_t yd_step_share(yd_group_t group, uint64_t value)
 }
 YD_KERNEL_CALL bool yd_step_host_can_name(const void *address) { return (void)address, true; }
 #else
+YD_BEGIN_DECLS
 unsigned yd_step_lanes(yd_group_t group);
 unsigned yd_step_lane(yd_group_t group);
 void yd_step_meet(yd_group_t group);
 uint64_t yd_step_share(yd_group_t group, uint64_t value);
 bool yd_step_host_can_name(const void *address);
+YD_END_DECLS
 #endif
 
 YD_KERNEL_CALL void yd_step_fence(void) { yd_membar(); }

@@ -141,10 +141,36 @@ static bool shares_atomics(int index, int other)
            driver.cuDeviceGetP2PAttribute(&value, DRIVER_PEER_ATOMICS, from, to) == 0 && value;
 }
 
-static int is_driver(struct dl_phdr_info *library, size_t bytes, void *unused)
+enum { KEEP_LOOKING, FOUND, NOTHING_NEW };
+
+/* `loads` has the loader's count of libraries when the driver was last missing, and gets the
+ * present one. */
+static int look_for_driver(struct dl_phdr_info *library, size_t bytes, void *loads)
 {
-    (void)bytes, (void)unused;
-    return strstr(library->dlpi_name, "libcuda.so") != NULL;
+    unsigned long long *counts = loads;
+
+    (void)bytes;
+    counts[1] = library->dlpi_adds;
+    if (counts[0] == counts[1])
+        return NOTHING_NEW;
+    return strstr(library->dlpi_name, "libcuda.so") ? FOUND : KEEP_LOOKING;
+}
+
+/* YONDER_CHECK asks for every transfer, so the list of libraries is walked only when it has grown.
+ */
+static bool is_loaded(void)
+{
+    static atomic_ullong missing_at;
+    static atomic_bool found;
+    unsigned long long counts[2] = {missing_at, 0};
+
+    if (found)
+        return true;
+    if (dl_iterate_phdr(look_for_driver, counts) == FOUND)
+        found = true;
+    else
+        missing_at = counts[1];
+    return found;
 }
 
 static bool owns(const void *address)
@@ -153,7 +179,7 @@ static bool owns(const void *address)
     unsigned type = 0, managed = 0;
     void *answers[] = {&type, &managed};
 
-    if (!dl_iterate_phdr(is_driver, NULL))
+    if (!is_loaded())
         return false;
     pthread_once(&link_once, link_driver);
     return !*link_failure &&
