@@ -2,6 +2,7 @@
 #include "tests/alloc/support.h"
 
 #include <linux/mempolicy.h>
+#include <sched.h>
 #include <sys/syscall.h>
 
 #define BYTES (200 * KIB)
@@ -125,20 +126,25 @@ static void test_queries(void)
     CHECK_REFUSED(yd_rank_device(ranks, &device), YD_ERR_ARG, "no rank");
 }
 
-/* With YONDER_DEVICE=none. An argument names a space that has to be there. */
+/* With YONDER_DEVICE=none. With an argument, hwloc has been told that node 0 is the fastest. */
 int main(int argc, char **argv)
 {
+    cpu_set_t cpus;
     int node = 0;
 
     has_policies =
         syscall(SYS_get_mempolicy, NULL, allowed, MASK_WORDS * 64, NULL, MPOL_F_MEMS_ALLOWED) == 0;
-    if (argc > 1 && !has_policies)
-        check_skip("the kernel or the container forbids memory policies");
+    (void)argv;
+    CHECK_EQ(sched_getaffinity(0, sizeof cpus, &cpus), 0);
+    if (argc > 1 && !(has_policies && allowed[0] & 1 && CPU_ISSET(0, &cpus)))
+        check_skip("it needs memory policies, NUMA node 0 and processor 0");
     job_start();
+    if (argc > 1) {
+        test_present(true, YD_SPACE_HIGH_BANDWIDTH, 0);
+        return job_end();
+    }
     while (has_policies && !(allowed[node / 64] >> node % 64 & 1))
         node++;
-    CHECK(argc == 1 ||
-          (strcmp(argv[1], "bandwidth") == 0 && yd_space_available(YD_SPACE_HIGH_BANDWIDTH)));
     for (int symmetric = 0; symmetric < 2; symmetric++) {
         for (yd_space_t space = YD_SPACE_DEFAULT; space <= YD_SPACE_MANAGED; space++) {
             if (yd_space_available(space))
