@@ -114,10 +114,4 @@ yd_status_t yd_call_keep(yd_call_t *call)
     return error_finish(__func__, status);
 }
 
-int yd_call_source(const yd_call_t *call)
-{
-    engine_lock();
-    int source = job_is_running() ? invoke_source(call) : -1;
-    engine_unlock();
-    return source;
-}
+int yd_call_source(const yd_call_t *call) { return job_is_running() ? invoke_source(call) : -1; }

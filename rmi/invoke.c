@@ -154,8 +154,15 @@ yd_status_t invoke_keep(const yd_call_t *handle)
 
 int invoke_source(const yd_call_t *handle)
 {
+    /* Nobody else writes these two while a method runs. */
+    if (engine_in_method && (uintptr_t)handle == latest)
+        return running.source;
+    engine_lock();
     const call_t *call = find_call(handle);
-    return call ? call->source : -1;
+    int source = call ? call->source : -1;
+
+    engine_unlock();
+    return source;
 }
 
 void invoke_stop(void) { map_clear(&kept, free); }

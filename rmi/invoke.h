@@ -20,7 +20,7 @@ void invoke(const invocation_t *invocation, const void *args);
 
 yd_status_t invoke_reply(const yd_call_t *handle, const void *data, size_t bytes);
 yd_status_t invoke_keep(const yd_call_t *handle);
-/* -1 if the call isn't valid. */
+/* -1 if the call isn't valid. This one takes the lock itself. */
 int invoke_source(const yd_call_t *handle);
 
 /* Frees the calls that were kept and never answered. */

@@ -2,7 +2,7 @@
  * lost its processor, or its life. */
 #include "runtime/apply/stripes.h"
 
-#include <sched.h>
+#include "runtime/base/yield.h"
 
 enum { SPINS = 128, YIELDS = 256 };
 
@@ -22,7 +22,7 @@ void stripe_wait(atomic_uint *lock)
         if (tries < SPINS)
             cpu_relax();
         else if (!overdue)
-            sched_yield();
+            yield_core();
         else
             nanosleep(&nap, NULL);
     }

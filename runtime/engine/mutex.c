@@ -1,7 +1,8 @@
 #include "runtime/engine/mutex.h"
 
+#include "runtime/base/yield.h"
+
 #include <linux/membarrier.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -31,7 +32,7 @@ static void back_off(unsigned attempt)
     if (attempt < SPINS)
         cpu_relax();
     else if (attempt < SPINS + YIELDS)
-        sched_yield();
+        yield_core();
     else
         nap(attempt - SPINS - YIELDS);
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/signals.h"
+#include "runtime/base/yield.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -25,6 +26,12 @@ static int timer = -1;
 static void set_timer(uint64_t nanoseconds)
 {
     timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = (long)nanoseconds}, NULL);
+}
+
+void thread_start_tick(void)
+{
+    progress_thread.ticking = true;
+    set_timer(TICK);
 }
 
 void thread_put_timer_back(void)
@@ -74,22 +81,21 @@ static bool program_is_testing(void)
 
 /* Serves until nothing is left, then arms. Gives how long the thread may sleep, or 0 if it must
  * look again first. */
-static uint64_t serve(void)
+static uint64_t serve(bool after_standing_by)
 {
-    bool owed = atomic_load_explicit(&progress_thread.owed, memory_order_relaxed);
-
-    atomic_store_explicit(&progress_thread.owed, false, memory_order_relaxed);
+    progress_thread.ticking |= after_standing_by;
     while (engine_poll()) {
         if (program_is_waiting() || progress_thread.stopping)
             return 0;
         engine_share();
     }
+    if (progress_thread.ticking)
+        set_timer(0);
+    progress_thread.ticking = false;
+    atomic_store_explicit(&progress_thread.owed, false, memory_order_relaxed);
     atomic_store_explicit(&progress_thread.armed, true, memory_order_relaxed);
     bell_announce(ASLEEP_THREAD);
-    /* A program that has left work once will leave more, and shouldn't wake the thread each time.
-     */
-    progress_thread.ticking = owed;
-    return min_size(engine_doze(), owed ? TICK : WATCH_INTERVAL);
+    return min_size(engine_doze(), WATCH_INTERVAL);
 }
 
 /* Neighbours can wake a thread that stands by, but the network can't. So after the program has
@@ -102,7 +108,7 @@ static void stand_by(uint64_t absence)
         pause = FIRST_PAUSE;
     set_timer(pause);
     atomic_store_explicit(&progress_thread.standing_by, true, memory_order_relaxed);
-    bell_sleep_thread(timer, WATCH_INTERVAL);
+    bell_sleep_thread(timer, -1, WATCH_INTERVAL);
     atomic_store_explicit(&progress_thread.standing_by, false, memory_order_relaxed);
     pause = min_size(2 * pause, TICK);
 }
@@ -115,6 +121,7 @@ static void *run(void *unused)
     engine_on_progress_thread = true;
     pthread_setname_np(pthread_self(), "yonder");
     ask_for_quick_wakeups();
+    yield_by_napping();
     while (!progress_thread.stopping) {
         uint64_t now = clock_now();
 
@@ -130,18 +137,18 @@ static void *run(void *unused)
             serving_since = 0;
             continue;
         }
-        serving_since = serving_since ? serving_since : now;
         engine_lock();
-        uint64_t limit = serve();
+        uint64_t limit = serve(serving_since == 0);
         int fd = engine.network_fd;
         engine_unlock();
 
+        serving_since = serving_since ? serving_since : now;
         /* UCX refuses to be armed while its queues are full, which can last. */
         retries = limit ? 0 : retries + 1;
         if (limit)
-            bell_sleep_thread(fd, limit);
+            bell_sleep_thread(timer, fd, limit);
         else if (retries > RETRIES_BEFORE_NAP)
-            bell_sleep_thread(-1, min_size(retries * MICROSECOND, TICK));
+            bell_sleep_thread(-1, -1, min_size(retries * MICROSECOND, TICK));
         atomic_store_explicit(&progress_thread.armed, false, memory_order_relaxed);
         bell_withdraw(ASLEEP_THREAD);
     }

@@ -22,7 +22,7 @@ typedef struct {
     atomic_bool standing_by;
     atomic_bool stopping;
     /* The rest is guarded by the engine's lock. */
-    bool ticking;                      /* though armed, it will look again within a tick */
+    bool ticking;                      /* the timer has been set since it was last armed */
     uint64_t polled_at, polling_since; /* by the rough clock */
 } progress_thread_t;
 
@@ -34,6 +34,7 @@ void thread_stop(void);
 void thread_wake(void);
 
 void thread_put_timer_back(void);
+void thread_start_tick(void);
 
 /* The program is polling, and will do so at least once more. */
 static inline void thread_reassure(void)
@@ -60,8 +61,9 @@ static inline void thread_disarm(void)
 static inline void thread_hand_over(void)
 {
     atomic_store_explicit(&progress_thread.owed, true, memory_order_relaxed);
-    if (!progress_thread.ticking)
-        thread_disarm();
+    if (!progress_thread.ticking &&
+        atomic_load_explicit(&progress_thread.armed, memory_order_relaxed))
+        thread_start_tick();
 }
 
 #endif

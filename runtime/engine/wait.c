@@ -157,7 +157,7 @@ __attribute__((noinline)) static yd_status_t persist(const wait_t *wait)
 ALWAYS_INLINE yd_status_t spin(const wait_t *wait)
 {
     thread_reassure();
-    for (int polls = wait->deadline || shares_core() ? 0 : FIRST_POLLS; polls > 0; polls--) {
+    for (int polls = shares_core() ? 0 : FIRST_POLLS; polls > 0; polls--) {
         poll_once();
         if (wait->is_over(wait->subject))
             return YD_OK;
@@ -184,7 +184,7 @@ yd_status_t wait_until_over(const wait_t *wait)
     wait_count_spinner(-1);
     wait_is_polling = false;
     if (UNLIKELY(leaves_tasks()))
-        thread_disarm();
+        thread_hand_over();
     if (UNLIKELY(began))
         report_waited(wait->call, clock_now() - began);
     return status;
@@ -205,7 +205,7 @@ bool wait_test(void)
 
     atomic_store_explicit(&progress_thread.tests, tests + 1, memory_order_relaxed);
     if (advanced && leaves_tasks())
-        thread_disarm();
+        thread_hand_over();
     engine_share();
     return advanced;
 }

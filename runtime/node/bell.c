@@ -116,9 +116,9 @@ bool bell_sleep_program(unsigned ticket, uint64_t nanoseconds)
     return atomic_load(&node_own_part()->bell) != ticket;
 }
 
-void bell_sleep_thread(int fd, uint64_t nanoseconds)
+void bell_sleep_thread(int timer, int network, uint64_t nanoseconds)
 {
-    struct pollfd watched[] = {{.fd = read_end, .events = POLLIN}, {.fd = fd, .events = POLLIN}};
+    struct pollfd watched[] = {{read_end, POLLIN, 0}, {timer, POLLIN, 0}, {network, POLLIN, 0}};
     struct timespec timeout = duration(nanoseconds);
     char rings[64];
 

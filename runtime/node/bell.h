@@ -35,9 +35,9 @@ void bell_wake_program(int index);
 unsigned bell_announce(unsigned bit);
 void bell_withdraw(unsigned bit);
 
-/* Each returns when rung or after `nanoseconds`; the second also when `fd`, unless -1, is readable.
- * The first says whether it was rung. */
+/* Each returns when rung or after `nanoseconds`; the second also when a descriptor that isn't -1 is
+ * readable. The first says whether it was rung. */
 bool bell_sleep_program(unsigned ticket, uint64_t nanoseconds);
-void bell_sleep_thread(int fd, uint64_t nanoseconds);
+void bell_sleep_thread(int timer, int network, uint64_t nanoseconds);
 
 #endif

@@ -113,24 +113,23 @@ static inline void outbox_add_put(peer_t *peer, uint64_t subject, const void *da
     char *at = outbox_reserve(peer, RECORD_MIN_BYTES + bytes);
     frame_t *frame = peer->open;
     size_t start = frame->used;
-    struct {
-        record_header_t header;
-        uint64_t subject;
-    } put = {0};
+    char *last = frame->data + peer->last_put;
+    uint32_t joined = 0;
+    uint64_t first = 0;
 
-    if (peer->last_put)
-        memcpy(&put, frame->data + peer->last_put, sizeof put);
-    if (put.subject + put.header.bytes == subject && (size_t)put.header.op * 8 == bytes) {
-        uint32_t joined = put.header.bytes + (uint32_t)bytes;
-
+    if (peer->last_put && (size_t)(uint8_t)last[offsetof(record_header_t, op)] * 8 == bytes) {
+        memcpy(&joined, last + offsetof(record_header_t, bytes), sizeof joined);
+        record_read_word(last + sizeof(record_header_t), &first);
+    }
+    if (first + joined == subject) {
         start = peer->last_put;
-        memcpy(frame->data + start + offsetof(record_header_t, bytes), &joined, sizeof joined);
+        joined += (uint32_t)bytes;
+        memcpy(last + offsetof(record_header_t, bytes), &joined, sizeof joined);
     } else {
-        put.header = (record_header_t){.kind = RECORD_PUT, .bytes = (uint32_t)bytes};
-        put.header.op = bytes % 8 || bytes / 8 > UINT8_MAX ? 0 : (uint8_t)(bytes / 8);
-        put.subject = subject;
-        memcpy(at, &put, sizeof put);
-        at += sizeof put;
+        uint8_t words = bytes % 8 || bytes / 8 > UINT8_MAX ? 0 : (uint8_t)(bytes / 8);
+
+        at = record_write(
+            at, &(record_t){{RECORD_PUT, .op = words, .bytes = (uint32_t)bytes}, subject});
     }
     copy_small(at, data, bytes);
     outbox_commit(peer, at + bytes);

@@ -92,13 +92,23 @@ static inline char *record_write_word(char *to, uint64_t word)
     return to + sizeof word;
 }
 
+/* Field by field: a word loaded from bytes that were just stored would stall. */
+ALWAYS_INLINE char *record_write_header(char *to, record_header_t header)
+{
+    to[offsetof(record_header_t, kind)] = (char)header.kind;
+    to[offsetof(record_header_t, flags)] = (char)header.flags;
+    to[offsetof(record_header_t, type)] = (char)header.type;
+    to[offsetof(record_header_t, op)] = (char)header.op;
+    memcpy(to + offsetof(record_header_t, bytes), &header.bytes, sizeof header.bytes);
+    return to + sizeof header;
+}
+
 /* Writes all but the data, and gives where that goes. */
 ALWAYS_INLINE char *record_write(char *to, const record_t *record)
 {
     unsigned flags = record->header.flags;
 
-    memcpy(to, &record->header, sizeof record->header);
-    to = record_write_word(to + sizeof record->header, record->subject);
+    to = record_write_word(record_write_header(to, record->header), record->subject);
     if (flags & RECORD_HAS_TOKEN)
         to = record_write_word(to, record->token);
     if (flags & RECORD_HAS_TAG)
