@@ -44,7 +44,7 @@ static void test_queued_while_the_target_computes(void)
 
     settle();
     if (me == 1) {
-        CHECK_OK(yd_put(region.at[0], &(uint64_t){1}, 8, NULL, NULL));
+        CHECK_OK(yd_atomic(region.at[0], &(uint64_t){1}, NULL, YD_UINT64, YD_SUM, NULL, NULL));
         computing = true;
         await_word(&released, 1);
         CHECK_EQ(runs, 0);

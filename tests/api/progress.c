@@ -74,6 +74,17 @@ static void test_origin_never_calls_again(yd_method_t method)
     await_word(&arrivals, before + 100);
 }
 
+/* It races with the transfer on purpose: nothing else can show that the transfer goes on. */
+__attribute__((no_sanitize("thread"))) static void await_data(const volatile uint64_t *word)
+{
+    double deadline = clock_seconds() + PATIENCE_SECONDS;
+
+    while (*word == 0) {
+        CHECK(clock_seconds() < deadline);
+        pause_for(100e-6);
+    }
+}
+
 /* Far more than one window, which only the library's own thread can keep feeding. */
 static void test_long_transfer_left_alone(region_kind_t kind, char *buffer)
 {
@@ -84,8 +95,8 @@ static void test_long_transfer_left_alone(region_kind_t kind, char *buffer)
     memset(buffer, 1, LONG);
     CHECK_OK(yd_acc(region.at[next], buffer, LONG, YD_UINT8, YD_SUM, NULL, &reqs[0]));
     CHECK_OK(yd_get(fetched, region.at[next], LONG, NULL, &reqs[1]));
-    await_word((uint64_t *)region.mine + LONG / 8 - 1, 1);
-    await_word(fetched + LONG / 8 - 1, 1);
+    await_data((uint64_t *)region.mine + LONG / 8 - 1);
+    await_data(fetched + LONG / 8 - 1);
     CHECK_OK(yd_wait_all(reqs, 2, PATIENCE_SECONDS));
     CHECK(all_bytes_are(fetched, LONG, 1));
     region_free(&region);

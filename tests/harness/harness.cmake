@@ -14,7 +14,20 @@ list(APPEND TEST_ENVIRONMENT
      OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
      OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo)
 
+# For the builds of scripts/sanitize. Some tests ask for more memory than there is.
 set(TIME_FACTOR 1)
+if(TEST_ENVIRONMENT MATCHES "-fsanitize=")
+    set(TIME_FACTOR 5)
+    set(suppressions "suppressions=${SOURCE_DIR}/tests/harness")
+    list(APPEND TEST_ENVIRONMENT UBSAN_OPTIONS=print_stacktrace=1
+         "LSAN_OPTIONS=print_suppressions=0:${suppressions}/leaks.supp"
+         "TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1:${suppressions}/races.supp")
+endif()
+# UCX's hook on madvise crashes when ThreadSanitizer calls that for a thread that has ended.
+if(TEST_ENVIRONMENT MATCHES "-fsanitize=thread")
+    list(APPEND TEST_ENVIRONMENT UCX_MEM_EVENTS=no)
+endif()
+
 if(DEFINED ENV{TEST_TIME_FACTOR})
     set(TIME_FACTOR $ENV{TEST_TIME_FACTOR})
 endif()
@@ -67,6 +80,12 @@ function(register name config ranks command)
     wrap_command()
     set(environment ${TEST_ENVIRONMENT} TEST_CONFIG=${config} TEST_RANKS=${ranks}
         ${CONFIG_${config}} ${test_ENV})
+    # Open MPI leaks in modules that it has unloaded by then, which no suppression can name.
+    if(test_NEEDS MATCHES "MPI|GA")
+        list(APPEND environment ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=0)
+    else()
+        list(APPEND environment ASAN_OPTIONS=allocator_may_return_null=1)
+    endif()
     set(labels ${config})
     if(test_SLOW)
         list(APPEND labels slow)

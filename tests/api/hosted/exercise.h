@@ -30,7 +30,8 @@ static inline void work_while_host_blocks(void (*host_barrier)(void))
             CHECK_OK(yd_atomic(region.at[0], &(int64_t){me}, &old, YD_INT64, YD_SUM, NULL, NULL));
         host_barrier();
         yd_membar();
-        CHECK(me > 0 || *(int64_t *)region.mine == ranks * (ranks - 1) / 2);
+        CHECK(me > 0 ||
+              __atomic_load_n((int64_t *)region.mine, __ATOMIC_RELAXED) == ranks * (ranks - 1) / 2);
         region_free(&region);
     }
 }
