@@ -1,0 +1,11 @@
+#!/bin/bash
+# Every link between the pages leads somewhere.
+source "$TEST_SOURCE_DIR/tests/harness/script.sh"
+
+for page in "$TEST_SOURCE_DIR"/README.md "$TEST_SOURCE_DIR"/docs/*.md; do
+    # shellcheck disable=SC2016 # the backquotes are Markdown's
+    sed -e '/^ *```/,/^ *```/d' -e 's/`[^`]*`//g' "$page" | { grep -Po '\]\(\K[^):#]+(?=[)#])' || :; } |
+        while read -r target; do
+            [[ -e ${page%/*}/$target ]] || fail "$page links to $target, which doesn't exist"
+        done
+done

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by the tests of the package.
+source "$TEST_SOURCE_DIR/tests/harness/script.sh"
+
+# A make that started ctest must not steer the ones that these tests start.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+# copy_tree FOLDER: the files that make puts in the tarball.
+copy_tree() {
+    make -s -C "$TEST_BUILD_DIR" distdir distdir="$scratch/$1"
+}
+
+# expect_hello COMMAND...: runs hello.c, through a launcher that starts two ranks.
+expect_hello() { expect 0 'rank 0 of 2 is right' 'rank 1 of 2 is right' -- "$@"; }
+
+need_git_checkout() {
+    need git
+    [[ -e $TEST_SOURCE_DIR/.git ]] || skip "the source tree isn't a git checkout"
+}
+
+# try_modules LIBDIR [FLAG...]: builds a program with each pkg-config module that is installed there,
+# and runs it under the `yonder` on PATH. The loader gets no help but the modules' flags and FLAG.
+try_modules() {
+    local file module compiler program result launcher
+    unset LD_LIBRARY_PATH
+    export PKG_CONFIG_PATH=$1/pkgconfig
+    for file in "$1"/pkgconfig/*.pc; do
+        module=$(basename "$file" .pc) launcher='yonder run' result='rank 1 of 2 is right'
+        case $module in
+        yonder) compiler=$CC program=tests/package/hello.c ;;
+        yonder-armci)
+            compiler=$MPICC program=tests/package/hello_armci.c
+            launcher="$MPIRUN --oversubscribe --mca pml ob1"
+            ;;
+        yonder-caf) compiler=$FC program=examples/coarray_heat.f90 result=correct ;;
+        yonder-fortran) compiler=$FC program=examples/fortran_module.f90 result=correct ;;
+        yonder-gasnet)
+            compiler="$CC -DGASNET_SEQ" program=examples/gasnet_histogram.c result='all counted'
+            ;;
+        *) fail "no program tries $module" ;;
+        esac
+        expect 0 "^$TEST_VERSION\$" -- pkg-config --modversion "$module"
+        # shellcheck disable=SC2046,SC2086 # the flags are several words
+        $compiler "$TEST_SOURCE_DIR/$program" -o "$module" $(pkg-config --cflags --libs "$module") \
+            "${@:2}"
+        # shellcheck disable=SC2086
+        expect 0 "$result" -- $launcher -n 2 "./$module"
+    done
+}

@@ -1,0 +1,45 @@
+#!/bin/bash
+# An installation under DESTDIR serves pkg-config, CMake and man, and uninstall removes all of it.
+source "$TEST_SOURCE_DIR/tests/package/common.sh"
+need pkg-config cmake man
+hello=$TEST_SOURCE_DIR/tests/package/hello.c
+stage=$scratch/stage
+
+make -s -C "$TEST_BUILD_DIR" install DESTDIR="$stage" >log 2>&1 || fail "$(cat log)"
+libdir=$(dirname "$(find "$stage" -name libyonder.so)")
+yonder=$(find "$stage" -name yonder -type f)
+if grep jemalloc "$libdir"/pkgconfig/*.pc "$libdir"/*.la; then fail "programs would link it"; fi
+if readelf -d "$yonder" "$libdir"/*.so | grep -F "$TEST_BUILD_DIR"; then
+    fail "an installed file refers to the build tree"
+fi
+
+PATH=${yonder%/*}:$PATH
+# shellcheck disable=SC2086 # the flags are several words
+PKG_CONFIG_SYSROOT_DIR=$stage try_modules "$libdir" -Wl,-rpath,"$libdir" $TEST_LDFLAGS
+
+cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.18)
+project(hello C)
+find_package(Yonder 999 QUIET)
+if(Yonder_FOUND)
+    message(FATAL_ERROR "a version of the future was found")
+endif()
+find_package(Yonder $TEST_VERSION REQUIRED)
+add_executable(hello "$hello")
+target_link_libraries(hello PRIVATE Yonder::yonder)
+END
+CFLAGS=$TEST_CFLAGS LDFLAGS=$TEST_LDFLAGS cmake -S . -B cmake -DCMAKE_PREFIX_PATH="$libdir/cmake"
+cmake --build cmake
+expect_hello "$yonder" run -n 2 cmake/hello
+
+MANPATH=$(dirname "$(find "$stage" -name man1)") MANWIDTH=200 LC_ALL=C man --warnings yonder \
+    >manual 2>warnings
+[[ ! -s warnings ]] || fail "$(cat warnings)"
+for command in '' run info bench; do
+    for option in $("$yonder" ${command:+"$command"} --help | grep -Eo -- '--[a-z-]+'); do
+        grep -q -- "$option" manual || fail "man yonder doesn't mention $command $option"
+    done
+done
+
+make -s -C "$TEST_BUILD_DIR" uninstall DESTDIR="$stage" >log 2>&1 || fail "$(cat log)"
+if find "$stage" ! -type d -o -iname '*yonder*' | grep .; then fail "uninstall left these"; fi
