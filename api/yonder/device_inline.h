@@ -33,7 +33,7 @@ YD_KERNEL_CALL yd_status_t yd_kernel_put(const yd_kernel_t *context, yd_group_t 
 {
     yd_kernel_post_t post = yd_path_describe(YD_KERNEL_POST_PUT, dst, bytes);
 
-    post.address = (char *)src;
+    post.address = (char *)(uintptr_t)src;
     return yd_path_move(context, group, post);
 }
 
@@ -52,7 +52,7 @@ YD_KERNEL_CALL yd_status_t yd_kernel_put_notify(const yd_kernel_t *context, yd_g
 {
     yd_kernel_post_t post = yd_path_describe(YD_KERNEL_POST_PUT, dst, bytes);
 
-    post.address = (char *)src;
+    post.address = (char *)(uintptr_t)src;
     post.flags = YD_KERNEL_TAGGED;
     post.tag = tag;
     return yd_path_move(context, group, post);

@@ -74,7 +74,7 @@ YD_INLINE yd_ptr_t yd_inline_ptr_on(yd_ptr_t symmetric, int rank)
 
 YD_INLINE void *yd_inline_ptr_local(yd_ptr_t ptr)
 {
-    char *address;
+    char *address = NULL;
     return yd_inline_reach(ptr, 1, &address) ? address : yd_ptr_local(ptr);
 }
 
@@ -98,7 +98,7 @@ YD_INLINE void yd_inline_copy(void *to, const void *from, size_t bytes)
 YD_INLINE yd_status_t yd_inline_put(yd_ptr_t dst, const void *src, size_t bytes,
                                     const yd_attr_t *attr, yd_req_t *req)
 {
-    char *address;
+    char *address = NULL;
 
     if (!YD_LIKELY(bytes - 1 < YD_INLINE_MAX_BYTES && src && yd_inline_allows(attr) &&
                    yd_inline_reach(dst, bytes, &address)))
@@ -112,7 +112,7 @@ YD_INLINE yd_status_t yd_inline_put(yd_ptr_t dst, const void *src, size_t bytes,
 YD_INLINE yd_status_t yd_inline_get(void *dst, yd_ptr_t src, size_t bytes, const yd_attr_t *attr,
                                     yd_req_t *req)
 {
-    char *address;
+    char *address = NULL;
 
     if (!YD_LIKELY(bytes - 1 < YD_INLINE_MAX_BYTES && dst && yd_inline_allows(attr) &&
                    yd_inline_reach(src, bytes, &address)))
@@ -173,7 +173,13 @@ YD_INLINE size_t yd_inline_word(yd_ptr_t ptr, yd_type_t type, const yd_attr_t *a
     } while (0)
 
 /* Calls the library on copies, so that the caller's variables can stay in registers: a locked
- * instruction has to wait for every store before it. */
+ * instruction has to wait for every store before it. `old` makes the round trip even if the call is
+ * refused, or gcc would warn the caller that it may be unset. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 YD_INLINE yd_status_t yd_inline_atomic_by_value(yd_ptr_t dst, const void *operand, void *old,
                                                 yd_type_t type, yd_op_t op)
 {
@@ -181,11 +187,14 @@ YD_INLINE yd_status_t yd_inline_atomic_by_value(yd_ptr_t dst, const void *operan
     uint64_t in = 0, out = 0;
 
     __builtin_memcpy(&in, operand, bytes);
+    if (old)
+        __builtin_memcpy(&out, old, bytes);
     yd_status_t status = yd_atomic(dst, &in, old ? &out : NULL, type, op, NULL, NULL);
-    if (old && status == YD_OK)
+    if (old)
         __builtin_memcpy(old, &out, bytes);
     return status;
 }
+#pragma GCC diagnostic pop
 
 /* With a type known only at run time, the compiler would warn of the arm that isn't taken. */
 YD_INLINE yd_status_t yd_inline_atomic(yd_ptr_t dst, const void *operand, void *old, yd_type_t type,
