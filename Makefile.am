@@ -22,6 +22,9 @@ libyonder_la_LIBADD = $(INTERNAL_LIBS)
 libyonder_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/packaging/yonder.map \
     -Wl,-Bsymbolic-functions
 EXTRA_libyonder_la_DEPENDENCIES = packaging/yonder.map
+# A program's run path doesn't serve the libraries that it loads, and libtool gives those none in
+# /usr/local/lib, which the loader doesn't search until someone runs ldconfig.
+BINDING_LDFLAGS = -version-info 0:0:0 -Wl,-rpath,'$$ORIGIN'
 
 bin_PROGRAMS =
 bin_SCRIPTS =
