@@ -13,7 +13,9 @@ SOURCE = Path(os.environ["TEST_SOURCE_DIR"])
 BUILD = Path(os.environ["TEST_BUILD_DIR"])
 PAGES_TO_RUN = {"README.md", "tutorial.md"}
 HEADERS = ["assert", "inttypes", "math", "stdatomic", "stdio", "stdlib", "string", "yonder"]
-FENCE = re.compile(r"^ *```(c|fortran)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+# Commands, output and pieces of build files. Any other language needs a check below.
+NOT_PROGRAMS = {"", "sh", "console", "text", "make", "m4", "cmake"}
+FENCE = re.compile(r"^ *```(\S*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 C_FUNCTION = re.compile(r"^\w[\w *]*[ *]\w+\([^;{}]*\)\s*\{", re.MULTILINE)
 
 
@@ -31,7 +33,8 @@ def find_samples() -> list[Sample]:
         text = page.read_text(encoding="utf-8")
         for match in FENCE.finditer(text):
             line = text.count("\n", 0, match.start(2)) + 1
-            samples.append(Sample(page, line, match[1], match[2]))
+            if match[1] not in NOT_PROGRAMS:
+                samples.append(Sample(page, line, match[1], match[2]))
     return samples
 
 
@@ -80,10 +83,15 @@ def check_fortran(sample: Sample) -> bool:
     return run([*words("FC"), "-fcoarray=lib", "-fsyntax-only", *modules, "sample.f90"])
 
 
+def check_unknown(sample: Sample) -> bool:
+    print(f"{sample.page}:{sample.line}: nothing compiles samples in {sample.language}")
+    return False
+
+
 def main() -> int:
     samples = find_samples()
     checks = {"c": check_c, "fortran": check_fortran}
-    failed = [sample for sample in samples if not checks[sample.language](sample)]
+    failed = [each for each in samples if not checks.get(each.language, check_unknown)(each)]
     for sample in failed:
         print(f"FAILED: the sample at {sample.page}:{sample.line}")
     print(f"{len(samples) - len(failed)} of {len(samples)} samples are good")

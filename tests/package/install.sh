@@ -24,13 +24,14 @@ find_package(Yonder 999 QUIET)
 if(Yonder_FOUND)
     message(FATAL_ERROR "a version of the future was found")
 endif()
-find_package(Yonder $TEST_VERSION REQUIRED)
-add_executable(hello "$hello")
-target_link_libraries(hello PRIVATE Yonder::yonder)
+find_package(Yonder $TEST_VERSION EXACT REQUIRED)
+add_executable(program "$hello")
 END
-CFLAGS=$TEST_CFLAGS LDFLAGS=$TEST_LDFLAGS cmake -S . -B cmake -DCMAKE_PREFIX_PATH="$libdir/cmake"
+# shellcheck disable=SC2016 # the backquotes are Markdown's
+sed -n '/^```cmake/,/^```$/{/```/!p}' "$TEST_SOURCE_DIR/docs/installing.md" >>CMakeLists.txt
+CFLAGS=$TEST_CFLAGS LDFLAGS=$TEST_LDFLAGS cmake -S . -B cmake -DCMAKE_PREFIX_PATH="${yonder%/bin/*}"
 cmake --build cmake
-expect_hello "$yonder" run -n 2 cmake/hello
+expect_hello "$yonder" run -n 2 cmake/program
 
 MANPATH=$(dirname "$(find "$stage" -name man1)") MANWIDTH=200 LC_ALL=C man --warnings yonder \
     >manual 2>warnings
