@@ -9,7 +9,7 @@ cd "$1"
 is_source() {
     [ ! -e "$1.in" ] || return 1
     case $1 in
-    *.[ch] | *.cpp | *.[fF]90 | *.inc | *.in | *.map | *.cmake | *.sh | *.py) ;;
+    *.[ch] | *.cpp | *.cu | *.[fF]90 | *.inc | *.in | *.map | *.cmake | *.sh | *.py) ;;
     *.md | *.svg | *.txt | *.csv | *.supp) ;;
     *~) return 1 ;;
     *) [ "$(head -c 2 "$1" | tr -d '\0')" = '#!' ] ;;

@@ -1,9 +1,10 @@
-"""Compiles every C and Fortran sample of the README and the manual, and runs the whole programs
+"""Compiles every sample program of the README and the manual, and runs the whole programs
 of the pages that a newcomer copies from."""
 
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -83,6 +84,14 @@ def check_fortran(sample: Sample) -> bool:
     return run([*words("FC"), "-fcoarray=lib", "-fsyntax-only", *modules, "sample.f90"])
 
 
+def check_cuda(sample: Sample) -> bool:
+    if not shutil.which("nvcc"):
+        print(f"{sample.page}:{sample.line}: skipped: nvcc isn't installed")
+        return True
+    Path("sample.cu").write_text(sample.code, encoding="utf-8")
+    return run(["nvcc", "-arch=sm_90", f"-I{SOURCE}/api", "--ptx", "sample.cu"])
+
+
 def check_unknown(sample: Sample) -> bool:
     print(f"{sample.page}:{sample.line}: nothing compiles samples in {sample.language}")
     return False
@@ -90,7 +99,7 @@ def check_unknown(sample: Sample) -> bool:
 
 def main() -> int:
     samples = find_samples()
-    checks = {"c": check_c, "fortran": check_fortran}
+    checks = {"c": check_c, "cuda": check_cuda, "fortran": check_fortran}
     failed = [each for each in samples if not checks.get(each.language, check_unknown)(each)]
     for sample in failed:
         print(f"FAILED: the sample at {sample.page}:{sample.line}")
