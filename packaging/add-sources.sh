@@ -10,7 +10,7 @@ is_source() {
     [ ! -e "$1.in" ] || return 1
     case $1 in
     *.[ch] | *.cpp | *.cu | *.[fF]90 | *.inc | *.in | *.map | *.cmake | *.sh | *.py) ;;
-    *.md | *.svg | *.txt | *.csv | *.supp) ;;
+    *.md | *.svg | *.txt | *.csv | *.xml | *.supp) ;;
     *~) return 1 ;;
     *) [ "$(head -c 2 "$1" | tr -d '\0')" = '#!' ] ;;
     esac
