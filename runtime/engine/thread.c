@@ -3,10 +3,12 @@
 #include "runtime/base/error.h"
 #include "runtime/base/signals.h"
 #include "runtime/base/yield.h"
+#include "runtime/engine/nudge.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -21,6 +23,7 @@ enum { RETRIES_BEFORE_NAP = 16 };
 progress_thread_t progress_thread;
 static pthread_t thread;
 static bool started;
+static sem_t running;
 static int timer = -1;
 
 static void set_timer(uint64_t nanoseconds)
@@ -122,6 +125,7 @@ static void *run(void *unused)
     pthread_setname_np(pthread_self(), "yonder");
     ask_for_quick_wakeups();
     yield_by_napping();
+    sem_post(&running);
     while (!progress_thread.stopping) {
         uint64_t now = clock_now();
 
@@ -138,10 +142,14 @@ static void *run(void *unused)
             continue;
         }
         engine_lock();
+        uint64_t events = engine.events;
         uint64_t limit = serve(serving_since == 0);
         int fd = engine.network_fd;
+        bool beside_program = engine.events != events && !engine.sleepers;
         engine_unlock();
 
+        if (beside_program)
+            nudge_keep_going();
         serving_since = serving_since ? serving_since : now;
         /* UCX refuses to be armed while its queues are full, which can last. */
         retries = limit ? 0 : retries + 1;
@@ -152,6 +160,7 @@ static void *run(void *unused)
         atomic_store_explicit(&progress_thread.armed, false, memory_order_relaxed);
         bell_withdraw(ASLEEP_THREAD);
     }
+    nudge_stop();
     return unused;
 }
 
@@ -161,6 +170,7 @@ yd_status_t thread_start(void)
     if (timer < 0)
         return ERROR(YD_ERR_SYSTEM, "can't create a timer: %s. Raise `ulimit -n`.",
                      strerror(errno));
+    sem_init(&running, 0, 0);
     sigset_t mask = signals_block();
     int failure = pthread_create(&thread, NULL, run, NULL);
 
@@ -169,6 +179,9 @@ yd_status_t thread_start(void)
         return ERROR(YD_ERR_SYSTEM,
                      "can't start the progress thread: %s. Raise `ulimit -u` or `ulimit -v`.",
                      strerror(failure));
+    /* Behind a program that computes, a new thread would first run at the kernel's next tick. */
+    while (sem_wait(&running))
+        continue;
     started = true;
     return YD_OK;
 }
