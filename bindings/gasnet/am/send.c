@@ -17,9 +17,7 @@ enum {
 };
 
 typedef struct {
-    header_t header;
-    alignas(gex_AM_Arg_t) char rest[sizeof(gex_AM_Arg_t[gex_AM_MaxArgs() + 1]) +
-                                    sizeof(destination_t) + COPIED_BYTES];
+    uint64_t words[gex_AM_MaxArgs() / 2 + 1 + (sizeof(destination_t) + COPIED_BYTES) / 8];
 } message_t;
 
 size_t am_max_payload(gex_Flags_t kind)
@@ -83,17 +81,28 @@ static yd_status_t send_gathered(int rank, const void *head, size_t head_bytes, 
     return yd_xfer(&xfer, NULL);
 }
 
-/* @return the size of all that goes before the payload. */
-static size_t write_head(message_t *message, const struct gexy_am *am)
+/* The header and the first argument are one store: Yonder loads whole words, and a load that spans
+ * several fresh stores waits for every earlier store, the last message's among them.
+ * @return the size of all that goes before the payload. */
+static inline size_t write_head(message_t *message, const struct gexy_am *am, unsigned flags)
 {
     unsigned nargs = (unsigned)am->args[0];
     size_t bytes = am_head_bytes(nargs);
 
-    message->header = (header_t){am->handler, (uint8_t)nargs, (uint8_t)am->kind,
-                                 am->flags & GEX_FLAG_USES_GASNET1 ? AM_LEGACY : 0};
-    memset((char *)message + bytes - sizeof(gex_AM_Arg_t), 0, sizeof(gex_AM_Arg_t));
-    if (nargs)
-        memcpy(message->rest, am->args + 1, nargs * sizeof(gex_AM_Arg_t));
+    flags |= am->flags & GEX_FLAG_USES_GASNET1 ? AM_LEGACY : 0;
+    const union {
+        struct {
+            header_t header;
+            gex_AM_Arg_t arg;
+        } parts;
+        uint64_t word;
+    } first = {{{am->handler, (uint8_t)nargs, (uint8_t)am->kind, (uint8_t)flags},
+                nargs ? am->args[1] : 0}};
+    message->words[0] = first.word;
+    for (unsigned i = 2; i <= nargs; i += 2) {
+        const gex_AM_Arg_t pair[] = {am->args[i], i < nargs ? am->args[i + 1] : 0};
+        memcpy(&message->words[i / 2], pair, sizeof pair);
+    }
     if (!(am->kind & GEX_FLAG_AM_LONG))
         return bytes;
     const destination_t destination = {(uintptr_t)am->dest, am->bytes};
@@ -101,7 +110,9 @@ static size_t write_head(message_t *message, const struct gexy_am *am)
     return bytes + sizeof destination;
 }
 
-void am_send(const struct gexy_peer *target, const struct gexy_am *am, bool immediate)
+/* Apart, so that a short message doesn't pay for its frame. */
+__attribute__((noinline)) static void send_any(const struct gexy_peer *target,
+                                               const struct gexy_am *am, bool immediate)
 {
     message_t message;
     size_t carried = am->bytes;
@@ -117,16 +128,28 @@ void am_send(const struct gexy_peer *target, const struct gexy_am *am, bool imme
     }
 
     int rank = (int)target->jobrank;
-    size_t head_bytes = write_head(&message, am);
-    if (immediate && credit_spend(target, head_bytes + carried))
-        message.header.flags |= AM_WANTS_CREDIT;
+    bool wants_credit = immediate && credit_spend(target, carried);
+    size_t head_bytes = write_head(&message, am, wants_credit ? AM_WANTS_CREDIT : 0);
     if (carried > COPIED_BYTES) {
         check(am->call, send_gathered(rank, &message, head_bytes, am->payload, carried));
         return;
     }
     if (carried)
-        memcpy((char *)&message + head_bytes, am->payload, carried);
+        gexy_copy((char *)&message + head_bytes, am->payload, carried);
     check(am->call, yd_send(rank, am_method, &message, head_bytes + carried, &complete_here, NULL));
+}
+
+void am_send(const struct gexy_peer *target, const struct gexy_am *am, bool immediate)
+{
+    message_t message;
+
+    if (immediate || !(am->kind & GEX_FLAG_AM_SHORT)) {
+        send_any(target, am, immediate);
+        return;
+    }
+    size_t bytes = write_head(&message, am, 0);
+    check(am->call,
+          yd_send((int)target->jobrank, am_method, &message, bytes, &complete_here, NULL));
 }
 
 const struct gexy_peer *am_request_target(const char *call, gex_TM_t tm, gex_Rank_t rank)
@@ -159,7 +182,7 @@ const struct gexy_peer *am_reply_target(const char *call, gex_Token_t token)
     return token->source;
 }
 
-int gexy_am_request(gex_TM_t tm, gex_Rank_t rank, const struct gexy_am *am)
+__attribute__((flatten)) int gexy_am_request(gex_TM_t tm, gex_Rank_t rank, const struct gexy_am *am)
 {
     const struct gexy_peer *target = am_request_target(am->call, tm, rank);
     bool immediate = am->flags & GEX_FLAG_IMMEDIATE;
@@ -171,7 +194,7 @@ int gexy_am_request(gex_TM_t tm, gex_Rank_t rank, const struct gexy_am *am)
     return GASNET_OK;
 }
 
-int gexy_am_reply(gex_Token_t token, const struct gexy_am *am)
+__attribute__((flatten)) int gexy_am_reply(gex_Token_t token, const struct gexy_am *am)
 {
     const struct gexy_peer *target = am_reply_target(am->call, token);
 
