@@ -14,7 +14,7 @@ static yd_team_t exit_team; /* apart, because the client may be in the middle of
 static yd_method_t quit_method;
 static double timeout_seconds;
 static pid_t process;
-static atomic_bool told_to_quit;
+static atomic_bool told_to_quit, signalled;
 
 static void linger(uint64_t nanoseconds)
 {
@@ -22,16 +22,38 @@ static void linger(uint64_t nanoseconds)
         gasnett_nsleep(nanoseconds / 8);
 }
 
-/* GASNet tells a client that another rank has ended the job by SIGQUIT, if it has a handler. */
-static void on_quit(yd_call_t *call, const void *args, size_t bytes, void *user)
+/* GASNet tells a client by SIGQUIT that the job is ending, if it has a handler. */
+static bool client_hears_quit(void)
+{
+    struct sigaction action;
+    return sigaction(SIGQUIT, NULL, &action) == 0 && action.sa_handler != SIG_DFL;
+}
+
+static void on_signal(int number)
+{
+    signalled = true;
+    if (getpid() == process && !atomic_exchange(&told_to_quit, true) && !exiting &&
+        client_hears_quit())
+        raise(SIGQUIT);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void catch_if_unclaimed(int number)
 {
     struct sigaction action;
 
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        signal(number, on_signal);
+}
+
+static void on_quit(yd_call_t *call, const void *args, size_t bytes, void *user)
+{
     (void)call, (void)args, (void)bytes, (void)user;
     if (atomic_exchange(&told_to_quit, true) || exiting)
         return;
     gasnett_flush_streams();
-    if (sigaction(SIGQUIT, NULL, &action) == 0 && action.sa_handler != SIG_DFL)
+    if (client_hears_quit())
         kill(process, SIGQUIT);
 }
 
@@ -70,6 +92,9 @@ void gasnet_exit(int status)
     if (atomic_exchange(&exiting, true))
         await_the_end();
     gasnett_flush_streams();
+    /* The signal may have interrupted Yonder, so it is left to the launcher to end the others. */
+    if (signalled)
+        _exit(status);
     if (exit_team && !all_are_exiting())
         end_the_others(status);
     yd_exit(status);
@@ -91,4 +116,7 @@ void exit_start(const char *call)
     CHECK(call, yd_method_register("gasnet.quit", on_quit, NULL, NULL, &quit_method));
     CHECK(call, yd_team_split(YD_WORLD, 0, 0, &exit_team));
     on_exit(on_process_exit, NULL);
+    catch_if_unclaimed(SIGHUP);
+    catch_if_unclaimed(SIGINT);
+    catch_if_unclaimed(SIGTERM);
 }

@@ -38,6 +38,8 @@ static void exit_alone(void)
         gasnet_exit(0);
     if (is_variant("alone-return") && next == 0)
         exit(8);
+    if ((is_variant("signal") || is_variant("signal-unheard")) && me == 1)
+        raise(SIGTERM);
     /* One of the others is in a barrier that can't end, and the rest compute. */
     if (me == 0 || next == 0)
         barrier();
@@ -61,7 +63,7 @@ void test_exit(void)
     }
     if (is_variant("threads"))
         CHECK_OK(pthread_create(&thread, NULL, poll_for_ever, NULL));
-    if (is_variant("alone") && me == 1)
+    if ((is_variant("alone") || is_variant("signal")) && me == 1)
         gasnett_reghandler(SIGQUIT, on_quit);
     setvbuf(stdout, NULL, _IOFBF, BUFSIZ);
     printf("output of rank %u\n", me);

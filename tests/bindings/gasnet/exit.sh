@@ -21,3 +21,8 @@ export GASNET_EXITTIMEOUT=0.01
 ends alone 6 'heard SIGQUIT'
 ends alone-zero 0
 ends alone-return 8
+
+# A signal that would end a rank reaches its handler for SIGQUIT first, if it has one.
+client=(yonder run -n 3 "$TEST_BUILD_DIR/tests/bindings/gasnet/client" exit)
+expect 99 'heard SIGQUIT' 'output of rank 1' -- "${client[@]}" signal
+expect 143 'rank 1 was killed by SIGTERM' -- "${client[@]}" signal-unheard
