@@ -56,13 +56,15 @@ static bool may_go(const errand_t *errand, size_t window)
 }
 
 /* With no queue, errand_admit has applied the limits, and a record in a batch takes less room than
- * an errand. */
+ * an errand. With one, its latest part may have overshot the window by a whole payload. */
 bool lanes_let_pass(const errand_t *errand)
 {
-    const errand_t *first = first_in(errand->peer, errand->lane);
+    const peer_t *peer = errand->peer;
+    const errand_t *first = first_in(peer, errand->lane);
+    size_t window = peer->queued ? 2 * WINDOW_BYTES + peer->transport->payload_max : SIZE_MAX;
 
     return (!first || (errand->lane == LANE_LOOSE && first->epoch == errand->epoch)) &&
-           may_go(errand, errand->peer->queued ? 2 * WINDOW_BYTES : SIZE_MAX);
+           may_go(errand, window);
 }
 
 static void charge(errand_t *errand, size_t bytes)

@@ -121,6 +121,38 @@ static void test_unordered_allocation(void)
     CHECK_OK(yd_free(YD_WORLD, own));
 }
 
+/* A get that has passed a put finds the old value at the put's end. A busy machine may let the put
+ * finish first, so it has several tries. */
+static bool get_passes_put(const region_t *region, size_t bytes, uint32_t put_flags)
+{
+    uint64_t *source = zeros(bytes), *end = source + bytes / 8 - 1, last = 0;
+    yd_ptr_t there = region_at(region, next, bytes - 8);
+    bool passed = false;
+
+    CHECK_OK(yd_get(end, there, 8, NULL, NULL));
+    for (int try = 0; try < 20 && !passed; try++) {
+        ++*end;
+        CHECK_OK(yd_put(region->at[next], source, bytes, FLAGS(put_flags | YD_DEFER), NULL));
+        CHECK_OK(yd_get(&last, there, 8, FLAGS(YD_UNORDERED), NULL));
+        CHECK_OK(yd_flush(next));
+        passed = last != *end;
+    }
+    free(source);
+    return passed;
+}
+
+static void test_unordered_passes(void)
+{
+    const size_t bytes = (size_t)16 << 20;
+    region_t region = region_make(REGION_SYMMETRIC, bytes);
+
+    if (me == 0 && !yd_ptr_local(region.at[next])) {
+        CHECK(get_passes_put(&region, bytes, 0));
+        CHECK(get_passes_put(&region, bytes, YD_UNORDERED));
+    }
+    region_free(&region);
+}
+
 int main(void)
 {
     data = zeros(LONG);
@@ -138,6 +170,7 @@ int main(void)
                 test_flag_follows_data(&regions[i], &flags[j], way);
     }
     test_unordered_allocation();
+    test_unordered_passes();
     CHECK_REFUSED(yd_unordered_end(), YD_ERR_STATE, "yd_unordered_end");
     CHECK_REFUSED(yd_fence(ranks), YD_ERR_ARG, "yd_fence");
     for (size_t i = 0; i < COUNT(regions); i++) {
