@@ -1,20 +1,11 @@
 #include "bindings/caf/accessors/access.h"
 
 #include "bindings/caf/accessors/guard.h"
+#include "bindings/caf/accessors/table.h"
 #include "bindings/caf/base/descriptor.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* The compiler's accessors take the coarray's token and offset, and never use them. The lengths
- * follow in the order of the arguments, but only for those that are strings. */
-typedef void getter_t(void *subscripts, const int *caller, void *result, int32_t *allocated,
-                      void *coarray, void *token, size_t offset, size_t *result_length,
-                      const size_t *coarray_length);
-typedef void setter_t(void *subscripts, const int *caller, void *coarray, const void *value,
-                      void *token, size_t offset, const size_t *length, const size_t *next_length);
-typedef void tester_t(void *subscripts, const int *caller, int32_t *result, void *coarray,
-                      void *token, size_t offset);
 
 typedef struct {
     const caf_access_t *access;
@@ -43,18 +34,18 @@ static inline void call(const run_t *run)
     int32_t allocated = 0;
 
     if (access->action == CAF_GET) {
-        ((getter_t *)access->function)(
+        ((caf_getter_t *)access->function)(
             access->subscripts, &access->caller, value->array ? (void *)value->array : &value->data,
             &allocated, run->coarray, NULL, 0, &value->length, &access->length);
         value->owned = allocated;
     } else if (access->action == CAF_SET) {
-        ((setter_t *)access->function)(
+        ((caf_setter_t *)access->function)(
             access->subscripts, &access->caller, run->coarray,
             value->array ? (void *)value->array : value->data, NULL, 0,
             access->type == CAF_CHARACTER ? &access->length : &value->length, &value->length);
     } else {
-        ((tester_t *)access->function)(access->subscripts, &access->caller, value->data,
-                                       run->coarray, NULL, 0);
+        ((caf_tester_t *)access->function)(access->subscripts, &access->caller, value->data,
+                                           run->coarray, NULL, 0);
     }
 }
 
@@ -70,14 +61,9 @@ static void call_and_touch(void *argument)
 
 bool caf_access_run(const caf_access_t *access, caf_value_t *value, const caf_report_t *report)
 {
-    run_t run = {access, value, access->address};
-    caf_descriptor_t descriptor;
+    caf_descriptor_t room;
+    run_t run = {access, value, caf_accessor_argument(&room, access->shape, access->address)};
 
-    if (access->shape) {
-        memcpy(&descriptor, access->shape, caf_descriptor_bytes(access->shape));
-        descriptor.data = access->address;
-        run.coarray = &descriptor;
-    }
     if (access->action == CAF_GET && value->array)
         memset(value->array, 0, sizeof *value->array);
     if (caf_type_is_intrinsic(access->type)) {

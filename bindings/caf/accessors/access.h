@@ -2,8 +2,11 @@
 #ifndef CAF_ACCESS_H
 #define CAF_ACCESS_H
 
+#include "bindings/caf/base/descriptor.h"
 #include "bindings/caf/base/entries.h"
 #include "bindings/caf/base/report.h"
+
+#include <string.h>
 
 typedef enum { CAF_GET, CAF_SET, CAF_TEST } caf_action_t;
 
@@ -46,6 +49,17 @@ static inline bool caf_access_is_near(const caf_access_t *access)
 {
     return access->address &&
            (caf_type_is_intrinsic(access->type) || yd_ptr_rank(access->coarray) == yd_rank());
+}
+
+/* What an accessor takes for the coarray at `address`: with a `shape`, a copy of that in `room`. */
+static inline void *caf_accessor_argument(caf_descriptor_t *room, const caf_descriptor_t *shape,
+                                          char *address)
+{
+    if (!shape)
+        return address;
+    memcpy(room, shape, caf_descriptor_bytes(shape));
+    room->data = address;
+    return room;
 }
 
 /* CAF_GET points a scalar `value` at its data, and allocates an array. */

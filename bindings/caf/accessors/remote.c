@@ -33,6 +33,17 @@ static inline bool aim(caf_access_t *access, caf_coarray_t *coarray, caf_selecto
     return true;
 }
 
+/* The address of a neighbour's copy of a coarray of numbers or logicals, if it is known. */
+static inline char *near_numbers(const caf_coarray_t *coarray, int image)
+{
+    int rank = caf_rank_of(image);
+
+    if (CAF_LIKELY(coarray && rank >= 0 && coarray->type <= CAF_COMPLEX &&
+                   coarray->type >= CAF_INTEGER))
+        return caf_coarray_known_address(coarray, rank);
+    return NULL;
+}
+
 static bool get(const caf_access_t *access, caf_value_t *value, caf_buffer_t *answer,
                 size_t expected_bytes, const caf_report_t *report)
 {
@@ -80,12 +91,12 @@ static void deliver_array(caf_descriptor_t *dst, bool reallocatable, caf_value_t
                  caf_value_bytes(value), caf_section_bytes(&section));
 }
 
-void _gfortran_caf_get_from_remote(caf_coarray_t *coarray, const caf_descriptor_t *src,
-                                   const size_t *src_length, int image, size_t dst_bytes,
-                                   void **dst_data, size_t *dst_length, caf_descriptor_t *dst,
-                                   bool dst_reallocatable, int getter, void *subscripts,
-                                   size_t subscript_bytes, int *stat, caf_team_t *const *team,
-                                   const int *team_number)
+static CAF_OUT_OF_LINE void get_any(caf_coarray_t *coarray, const caf_descriptor_t *src,
+                                    const size_t *src_length, int image, size_t dst_bytes,
+                                    void **dst_data, size_t *dst_length, caf_descriptor_t *dst,
+                                    bool dst_reallocatable, int getter, void *subscripts,
+                                    size_t subscript_bytes, int *stat, caf_team_t *const *team,
+                                    const int *team_number)
 {
     caf_report_t report = caf_report(CAF_REFERENCE, stat, NULL, 0);
     caf_access_t access = {CAF_GET, getter, .shape = src, subscripts, subscript_bytes};
@@ -117,6 +128,32 @@ void _gfortran_caf_get_from_remote(caf_coarray_t *coarray, const caf_descriptor_
     caf_buffer_free(&answer);
 }
 
+void _gfortran_caf_get_from_remote(caf_coarray_t *coarray, const caf_descriptor_t *src,
+                                   const size_t *src_length, int image, size_t dst_bytes,
+                                   void **dst_data, size_t *dst_length, caf_descriptor_t *dst,
+                                   bool dst_reallocatable, int getter, void *subscripts,
+                                   size_t subscript_bytes, int *stat, caf_team_t *const *team,
+                                   const int *team_number)
+{
+    char *copy = dst || stat || team || team_number ? NULL : near_numbers(coarray, image);
+    int caller = caf_current_team->index + 1;
+    int32_t allocated = 0;
+    caf_descriptor_t shape;
+    void *data = NULL;
+
+    if (!CAF_LIKELY(copy && *dst_data)) {
+        get_any(coarray, src, src_length, image, dst_bytes, dst_data, dst_length, dst,
+                dst_reallocatable, getter, subscripts, subscript_bytes, stat, team, team_number);
+        return;
+    }
+    ((caf_getter_t *)caf_accessors[getter].function)(subscripts, &caller, &data, &allocated,
+                                                     caf_accessor_argument(&shape, src, copy), NULL,
+                                                     0, NULL, NULL);
+    caf_copy_element(*dst_data, data, dst_bytes);
+    if (allocated)
+        free(data);
+}
+
 /* An accessor takes its value to be contiguous, and apart from the variable. */
 static void set_array(const caf_access_t *access, caf_value_t *value, const caf_descriptor_t *src,
                       const caf_report_t *report)
@@ -138,12 +175,12 @@ static void set_array(const caf_access_t *access, caf_value_t *value, const caf_
     value->array = NULL;
 }
 
-void _gfortran_caf_send_to_remote(caf_coarray_t *coarray, const caf_descriptor_t *dst,
-                                  const size_t *dst_length, int image, size_t src_bytes,
-                                  void *src_data, const size_t *src_length,
-                                  const caf_descriptor_t *src, int setter, void *subscripts,
-                                  size_t subscript_bytes, int *stat, caf_team_t *const *team,
-                                  const int *team_number)
+static CAF_OUT_OF_LINE void send_any(caf_coarray_t *coarray, const caf_descriptor_t *dst,
+                                     const size_t *dst_length, int image, size_t src_bytes,
+                                     void *src_data, const size_t *src_length,
+                                     const caf_descriptor_t *src, int setter, void *subscripts,
+                                     size_t subscript_bytes, int *stat, caf_team_t *const *team,
+                                     const int *team_number)
 {
     caf_report_t report = caf_report(CAF_ASSIGNMENT, stat, NULL, 0);
     caf_access_t access = {CAF_SET, setter, .shape = dst, subscripts, subscript_bytes};
@@ -155,6 +192,26 @@ void _gfortran_caf_send_to_remote(caf_coarray_t *coarray, const caf_descriptor_t
         set_array(&access, &value, src, &report);
     else
         set(&access, &value, &report);
+}
+
+void _gfortran_caf_send_to_remote(caf_coarray_t *coarray, const caf_descriptor_t *dst,
+                                  const size_t *dst_length, int image, size_t src_bytes,
+                                  void *src_data, const size_t *src_length,
+                                  const caf_descriptor_t *src, int setter, void *subscripts,
+                                  size_t subscript_bytes, int *stat, caf_team_t *const *team,
+                                  const int *team_number)
+{
+    char *copy = src || stat || team || team_number ? NULL : near_numbers(coarray, image);
+    int caller = caf_current_team->index + 1;
+    caf_descriptor_t shape;
+
+    if (CAF_LIKELY(copy))
+        ((caf_setter_t *)caf_accessors[setter].function)(subscripts, &caller,
+                                                         caf_accessor_argument(&shape, dst, copy),
+                                                         src_data, NULL, 0, NULL, NULL);
+    else
+        send_any(coarray, dst, dst_length, image, src_bytes, src_data, src_length, src, setter,
+                 subscripts, subscript_bytes, stat, team, team_number);
 }
 
 void _gfortran_caf_transfer_between_remotes(caf_coarray_t *dst_coarray, const caf_descriptor_t *dst,

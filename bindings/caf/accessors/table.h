@@ -5,6 +5,17 @@
 
 #include "bindings/caf/base/entries.h"
 
+/* The compiler's accessors take the coarray's token and offset, and never use them. The lengths
+ * follow in the order of the arguments, but only for those that are strings. */
+typedef void caf_getter_t(void *subscripts, const int *caller, void *result, int32_t *allocated,
+                          void *coarray, void *token, size_t offset, size_t *result_length,
+                          const size_t *coarray_length);
+typedef void caf_setter_t(void *subscripts, const int *caller, void *coarray, const void *value,
+                          void *token, size_t offset, const size_t *length,
+                          const size_t *next_length);
+typedef void caf_tester_t(void *subscripts, const int *caller, int32_t *result, void *coarray,
+                          void *token, size_t offset);
+
 typedef struct {
     int hash;
     caf_function_t *function;
