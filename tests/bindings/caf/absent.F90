@@ -31,6 +31,9 @@ program absent
   if (how == 'fail') call after_failure()
   if (how == 'stop') call check(x[gone] == gone, 'a stopped image keeps its data')
   call survivors()
+#if __GNUC__ >= 16
+  if (how == 'fail') call regroup()
+#endif
   if (me == host) print '(a)', 'the others went on'
 
 contains
@@ -100,4 +103,17 @@ contains
     call check(status == expected .and. counter[host] == 10 * (n - 1), 'the others synchronise')
     sync images (*, stat=status)
   end subroutine
+
+#if __GNUC__ >= 16
+  subroutine regroup()
+    type(team_type) :: rest
+    integer, save :: status, total = 1
+
+    form team (1, rest, stat=status)
+    change team (rest)
+      call co_sum(total)
+    end team
+    call check(status == stat_failed_image .and. total == n - 1, 'a team of the survivors')
+  end subroutine
+#endif
 end program

@@ -14,7 +14,8 @@ package=gfortran_impl_linux-$(uname -m | sed s/x86_//)
 
 "$TEST_SOURCE_DIR/configure" --quiet --enable-werror --prefix="$PWD/installed" FC="$compiler"
 mapfile -t programs < <(cd "$TEST_SOURCE_DIR" && printf '%s\n' tests/bindings/caf/*.F90)
-make -s -j2 LIBTOOLFLAGS=--silent install "${programs[@]%.F90}"
+make -s -j2 LIBTOOLFLAGS=--silent install >/dev/null
+make -s -j2 LIBTOOLFLAGS=--silent "${programs[@]%.F90}" >/dev/null
 env -u TEST_SLOW ctest --output-on-failure --no-tests=error -R 'bindings/caf|coarray' | tee log
 ! grep -q Skipped log || fail "gfortran $version was not accepted"
 

@@ -16,6 +16,7 @@ program sections
   call allocatables()
   call large_arrays()
   call program_order()
+  call dummy_arguments()
 
 contains
 #include "check.inc"
@@ -205,4 +206,25 @@ contains
       call check(x[next] == i, 'a get follows the puts before it')
     end do
   end subroutine
+
+  subroutine dummy_arguments()
+    integer, save :: a(6)[*]
+
+    a = 10 * me + [1, 2, 3, 4, 5, 6]
+    sync all
+    call check(of_explicit_shape(a) == 10 * next + 2, 'a dummy coarray')
+#if __GNUC__ < 15
+    call check(of_assumed_shape(a(2::2)) == 10 * next + 4, 'a section as a dummy coarray')
+#endif
+  end subroutine
+
+  integer function of_explicit_shape(x)
+    integer, intent(in) :: x(3)[*]
+    of_explicit_shape = x(2)[next]
+  end function
+
+  integer function of_assumed_shape(x)
+    integer, intent(in) :: x(:)[*]
+    of_assumed_shape = x(2)[next]
+  end function
 end program

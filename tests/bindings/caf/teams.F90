@@ -53,13 +53,16 @@ contains
 
   subroutine nested()
     type(team_type) :: alone
+    integer, save :: from[*]
 
     change team (halves)
       form team (this_image(), alone)
       change team (alone)
         call check(num_images() == 1 .and. x[1] == me, 'a team in a team')
+        from[1 + mod((me + 1) / 2, members), team=halves] = (me + 1) / 2
         sync team (halves)
       end team
+      call check(from == along(-1), 'a put with TEAM=')
       call check(num_images() == members, 'back in the outer team')
     end team
   end subroutine

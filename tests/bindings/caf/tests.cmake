@@ -28,10 +28,12 @@ endfunction()
 
 caf_ending(put 1 "image 1: coindexed assignment: image 3 does not exist.* 1 to 2")
 caf_ending(get 1 "image 1: coindexed reference: image 0 does not exist")
-# Later compilers hide their subscripts from the library.
+# Later compilers hide their subscripts and sections from the library.
 if(CAF_GFORTRAN LESS 15)
     caf_ending(bounds 1 "the data on image 2 lies outside its coarray")
     caf_ending(each 1 "say which component")
+    yonder_test(examples/coarray_transpose NAME bindings/caf/one-transfer-a-section RANKS 2
+                CONFIGS tcp ENV YONDER_STATS=1 NEEDS CAF MESSAGE "get +ucx +2 +160000 ")
 endif()
 caf_ending(component 1 "image 1: .*not allocated or associated on image 2")
 caf_ending(team 1 "SYNC TEAM: the team variable is undefined")
