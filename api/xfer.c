@@ -124,6 +124,25 @@ static yd_status_t run_method(transfer_t *transfer, const yd_xfer_t *xfer, sides
     return status == YD_OK ? describe_run_method(transfer, xfer->method, req) : status;
 }
 
+static bool is_rows(const yd_layout_t *layout)
+{
+    return layout && layout->kind == YD_LAYOUT_STRIDED && layout->dims == 1 && layout->count &&
+           !(layout->reserved[0] | layout->reserved[1]);
+}
+
+/* Empty, unless the source and the target have one simple shape. */
+static tile_t tile_of(const yd_xfer_t *xfer)
+{
+    const yd_layout_t *to = xfer->remote_layout, *from = xfer->source_layout;
+
+    if (!to && !from)
+        return tile_contiguous(xfer->bytes, 1);
+    if (xfer->bytes || !is_rows(to) || !is_rows(from) || to->block_bytes != from->block_bytes ||
+        *to->count != *from->count)
+        return (tile_t){0};
+    return tile_strided(&(yd_strided_t){to->block_bytes, 1, to->count, to->stride, from->stride});
+}
+
 static yd_status_t run(const yd_xfer_t *xfer, yd_req_t *req)
 {
     transfer_t transfer;
@@ -135,9 +154,9 @@ static yd_status_t run(const yd_xfer_t *xfer, yd_req_t *req)
         (status = check_fields(xfer)) != YD_OK)
         return status;
     /* A scaled accumulate has no short form. */
-    if (xfer->kind == YD_XFER_ACC && !xfer->remote_layout && !xfer->source_layout &&
-        direct_accumulate(xfer->remote, xfer->source, tile_contiguous(xfer->bytes, 1), xfer->type,
-                          xfer->op, xfer->scale, &xfer->attr, req))
+    if (xfer->kind == YD_XFER_ACC &&
+        direct_accumulate(xfer->remote, xfer->source, tile_of(xfer), xfer->type, xfer->op,
+                          xfer->scale, &xfer->attr, req))
         return YD_OK;
     transfer.total = xfer->bytes;
     transfer.remote = xfer->remote;
