@@ -25,14 +25,8 @@ ALWAYS_INLINE bool copied(yd_xfer_kind_t kind, void *src, void *dst, int bytes, 
     return true;
 }
 
-/* Out of line, so that the fast paths build no descriptor. */
-__attribute__((noinline)) static int run(void *src, void *dst, int bytes, transfer_t transfer)
-{
-    return transfer_contiguous(&transfer, src, dst, bytes);
-}
-
-/* Starts a put with no handle to the region used last, or returns false. yd_put adds a small one
- * to its batch in a fraction of the time that yd_xfer takes. */
+/* Starts a put with no handle to the region used last, or returns false. Such puts join a batch,
+ * which takes less time than the general checks. */
 ALWAYS_INLINE bool deferred(const char *call, void *src, void *dst, int bytes, int proc)
 {
     static const yd_attr_t defer = {.flags = YD_DEFER | YD_RETURN_ERRORS};
@@ -50,14 +44,14 @@ int ARMCI_Put(void *src, void *dst, int bytes, int proc)
 {
     if (copied(YD_XFER_PUT, src, dst, bytes, proc))
         return 0;
-    return run(src, dst, bytes, blocking(__func__, YD_XFER_PUT, proc));
+    return transfer_contiguous(BLOCKING(YD_XFER_PUT, proc), src, dst, bytes);
 }
 
 int ARMCI_Get(void *src, void *dst, int bytes, int proc)
 {
     if (copied(YD_XFER_GET, src, dst, bytes, proc))
         return 0;
-    return run(src, dst, bytes, blocking(__func__, YD_XFER_GET, proc));
+    return transfer_contiguous(BLOCKING(YD_XFER_GET, proc), src, dst, bytes);
 }
 
 int ARMCI_NbPut(void *src, void *dst, int bytes, int proc, armci_hdl_t *handle)
@@ -65,26 +59,26 @@ int ARMCI_NbPut(void *src, void *dst, int bytes, int proc, armci_hdl_t *handle)
     if (copied(YD_XFER_PUT, src, dst, bytes, proc) ||
         (!handle && deferred(__func__, src, dst, bytes, proc)))
         return 0;
-    return run(src, dst, bytes, nonblocking(__func__, YD_XFER_PUT, proc, handle));
+    return transfer_contiguous(NONBLOCKING(handle, YD_XFER_PUT, proc), src, dst, bytes);
 }
 
 int ARMCI_NbGet(void *src, void *dst, int bytes, int proc, armci_hdl_t *handle)
 {
     if (copied(YD_XFER_GET, src, dst, bytes, proc))
         return 0;
-    return run(src, dst, bytes, nonblocking(__func__, YD_XFER_GET, proc, handle));
+    return transfer_contiguous(NONBLOCKING(handle, YD_XFER_GET, proc), src, dst, bytes);
 }
 
 int ARMCI_Acc(int type, void *scale, void *src, void *dst, int bytes, int proc)
 {
-    return run(src, dst, bytes, scaled(blocking(__func__, YD_XFER_ACC, proc), type, scale));
+    return transfer_contiguous(BLOCKING(YD_XFER_ACC, proc, type, scale), src, dst, bytes);
 }
 
 int ARMCI_NbAcc(int type, void *scale, void *src, void *dst, int bytes, int proc,
                 armci_hdl_t *handle)
 {
-    return run(src, dst, bytes,
-               scaled(nonblocking(__func__, YD_XFER_ACC, proc, handle), type, scale));
+    return transfer_contiguous(NONBLOCKING(handle, YD_XFER_ACC, proc, type, scale), src, dst,
+                               bytes);
 }
 
 void ARMCI_Copy(void *src, void *dst, int bytes)

@@ -86,8 +86,9 @@ static bool sent_together(const flagged_t *put)
 /* The flag is no put, which may store a word twice: its reader may clear it between the two. */
 static void set_after_data(const flagged_t *put, place_t flag)
 {
-    strided_run(blocking(put->call, YD_XFER_PUT, put->proc), put->src, put->dst, put->count,
-                put->levels);
+    transfer_t data = {put->call, true, NULL, YD_XFER_PUT, put->proc};
+
+    strided_run(&data, put->src, put->dst, put->count, put->levels);
     transfer_order(put->call, put->proc, flag);
     if (flag.near)
         atomic_store_explicit((atomic_int *)(void *)flag.near, put->value, memory_order_release);

@@ -3,15 +3,16 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { WORDS = sizeof(region_t) / sizeof(uint64_t), FIRST_ROOM = 8 };
+enum { FIRST_ROOM = 8 };
 
 /* Each rank's regions, sorted by address, under a sequence lock. A writer holds `writer` and keeps
  * region_version odd; a reader takes no lock, and starts again if the version has moved. So a
  * reader may be inside an array that has been outgrown, and those are kept until the end. */
 typedef struct {
-    _Atomic uint64_t word[WORDS]; /* a region_t, whose first word is `start` */
+    _Atomic uint64_t start, bytes, ptr;
+    char *_Atomic near;
+    _Atomic uint32_t allocation, parts;
 } slot_t;
 
 typedef struct array {
@@ -30,24 +31,23 @@ THREAD_LOCAL recent_region_t recent_region;
 static table_t *tables;
 static pthread_mutex_t writer = PTHREAD_MUTEX_INITIALIZER;
 
-static region_t slot_load(const slot_t *slot)
-{
-    uint64_t words[WORDS];
-    region_t region;
+#define LOAD(field) atomic_load_explicit(&slot->field, memory_order_relaxed)
+#define STORE(field, value) atomic_store_explicit(&slot->field, value, memory_order_relaxed)
 
-    for (size_t i = 0; i < WORDS; i++)
-        words[i] = atomic_load_explicit(&slot->word[i], memory_order_relaxed);
-    memcpy(&region, words, sizeof region);
-    return region;
+ALWAYS_INLINE region_t slot_load(const slot_t *slot)
+{
+    return (region_t){LOAD(start), LOAD(bytes),      {LOAD(ptr)},
+                      LOAD(near),  LOAD(allocation), LOAD(parts)};
 }
 
 static void slot_store(slot_t *slot, region_t region)
 {
-    uint64_t words[WORDS];
-
-    memcpy(words, &region, sizeof region);
-    for (size_t i = 0; i < WORDS; i++)
-        atomic_store_explicit(&slot->word[i], words[i], memory_order_relaxed);
+    STORE(start, region.start);
+    STORE(bytes, region.bytes);
+    STORE(ptr, region.ptr.bits);
+    STORE(near, region.near);
+    STORE(allocation, region.allocation);
+    STORE(parts, region.parts);
 }
 
 /* How many of the first `count` regions start at or below `address`. */
@@ -57,7 +57,7 @@ static size_t count_below(const array_t *array, size_t count, uint64_t address)
 
     while (low < count) {
         size_t middle = (low + count) / 2;
-        if (atomic_load_explicit(&array->slot[middle].word[0], memory_order_relaxed) <= address)
+        if (atomic_load_explicit(&array->slot[middle].start, memory_order_relaxed) <= address)
             low = middle + 1;
         else
             count = middle;

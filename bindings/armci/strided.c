@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Checks a shape of which count[0] is known to be good, and says whether it holds any bytes. */
-static bool convert_counts(const char *call, const int *count, int levels, size_t *out)
+ALWAYS_INLINE bool convert_counts(const char *call, const int *count, int levels, size_t *out)
 {
     bool any = count[0] > 0;
 
@@ -17,96 +17,92 @@ static bool convert_counts(const char *call, const int *count, int levels, size_
     return any;
 }
 
-static void convert_strides(const char *call, const int *stride, int levels, ptrdiff_t *out)
+ALWAYS_INLINE void convert_strides(const char *call, const int *stride, int levels, ptrdiff_t *out)
 {
     require_pointer(call, "an array of strides", stride);
     for (int i = 0; i < levels; i++)
         out[i] = stride[i];
 }
 
-static place_t place_of(const transfer_t *transfer, const void *address, const yd_layout_t *layout)
+ALWAYS_INLINE place_t place_of(const transfer_t *transfer, const void *address,
+                               const yd_strided_t *shape, const ptrdiff_t *stride)
 {
-    size_t below = 0, span = layout->block_bytes;
+    size_t below = 0, span = shape->block_bytes;
 
-    for (int i = 0; i < layout->dims; i++) {
-        ptrdiff_t reach = (ptrdiff_t)(layout->count[i] - 1) * layout->stride[i];
+    for (int i = 0; i < shape->dims; i++) {
+        ptrdiff_t reach = (ptrdiff_t)(shape->count[i] - 1) * stride[i];
         size_t length = (size_t)(reach < 0 ? -reach : reach);
         below += reach < 0 ? length : 0;
         if (__builtin_add_overflow(span, length, &span))
             fail(transfer->call, "%zu blocks with stride %td overflow. Check the shape.",
-                 layout->count[i], layout->stride[i]);
+                 shape->count[i], stride[i]);
     }
     return region_place_span(transfer->call, transfer->proc, address, (uintptr_t)address - below,
                              span);
 }
 
-int strided_run(transfer_t transfer, side_t src, side_t dst, const int *count, int levels)
+int strided_run(const transfer_t *transfer, side_t src, side_t dst, const int *count, int levels)
 {
-    bool gets = transfer.kind == YD_XFER_GET;
-    side_t remote = gets ? src : dst, local = gets ? dst : src;
     size_t counts[YD_MAX_DIMS];
-    ptrdiff_t remote_strides[YD_MAX_DIMS], local_strides[YD_MAX_DIMS];
+    ptrdiff_t dst_strides[YD_MAX_DIMS], src_strides[YD_MAX_DIMS];
 
-    require_pointer(transfer.call, "the array of counts", count);
+    require_pointer(transfer->call, "the array of counts", count);
     if (levels == 0)
-        return transfer_contiguous(&transfer, src.address, dst.address, count[0]);
-    size_t block_bytes = transfer_check(&transfer, count[0]);
-    if (!convert_counts(transfer.call, count, levels, counts))
+        return transfer_contiguous(transfer, src.address, dst.address, count[0]);
+    yd_strided_t shape = {transfer_check(transfer, count[0]), levels, counts, dst_strides,
+                          src_strides};
+    if (!convert_counts(transfer->call, count, levels, counts))
         return 0;
-    convert_strides(transfer.call, remote.stride, levels, remote_strides);
-    convert_strides(transfer.call, local.stride, levels, local_strides);
-
-    yd_layout_t there = {.kind = YD_LAYOUT_STRIDED,
-                         .block_bytes = block_bytes,
-                         .dims = levels,
-                         .count = counts,
-                         .stride = remote_strides};
-    yd_layout_t here = there;
-    here.stride = local_strides;
-    transfer_start(&transfer, place_of(&transfer, remote.address, &there), &there, local.address,
-                   &here, 0);
+    convert_strides(transfer->call, dst.stride, levels, dst_strides);
+    convert_strides(transfer->call, src.stride, levels, src_strides);
+    if (transfer->kind == YD_XFER_GET)
+        transfer_strided(transfer, place_of(transfer, src.address, &shape, src_strides),
+                         dst.address, &shape);
+    else
+        transfer_strided(transfer, place_of(transfer, dst.address, &shape, dst_strides),
+                         src.address, &shape);
     return 0;
 }
 
 int ARMCI_PutS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
                int proc)
 {
-    return strided_run(blocking(__func__, YD_XFER_PUT, proc), (side_t){src, src_stride},
+    return strided_run(BLOCKING(YD_XFER_PUT, proc), (side_t){src, src_stride},
                        (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_GetS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
                int proc)
 {
-    return strided_run(blocking(__func__, YD_XFER_GET, proc), (side_t){src, src_stride},
+    return strided_run(BLOCKING(YD_XFER_GET, proc), (side_t){src, src_stride},
                        (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_AccS(int type, void *scale, void *src, int src_stride[], void *dst, int dst_stride[],
                int count[], int levels, int proc)
 {
-    return strided_run(scaled(blocking(__func__, YD_XFER_ACC, proc), type, scale),
-                       (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
+    return strided_run(BLOCKING(YD_XFER_ACC, proc, type, scale), (side_t){src, src_stride},
+                       (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_NbPutS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
                  int proc, armci_hdl_t *handle)
 {
-    return strided_run(nonblocking(__func__, YD_XFER_PUT, proc, handle), (side_t){src, src_stride},
+    return strided_run(NONBLOCKING(handle, YD_XFER_PUT, proc), (side_t){src, src_stride},
                        (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_NbGetS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,
                  int proc, armci_hdl_t *handle)
 {
-    return strided_run(nonblocking(__func__, YD_XFER_GET, proc, handle), (side_t){src, src_stride},
+    return strided_run(NONBLOCKING(handle, YD_XFER_GET, proc), (side_t){src, src_stride},
                        (side_t){dst, dst_stride}, count, levels);
 }
 
 int ARMCI_NbAccS(int type, void *scale, void *src, int src_stride[], void *dst, int dst_stride[],
                  int count[], int levels, int proc, armci_hdl_t *handle)
 {
-    return strided_run(scaled(nonblocking(__func__, YD_XFER_ACC, proc, handle), type, scale),
+    return strided_run(NONBLOCKING(handle, YD_XFER_ACC, proc, type, scale),
                        (side_t){src, src_stride}, (side_t){dst, dst_stride}, count, levels);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 } side_t;
 
 /* Checks a transfer and starts it. Returns 0. */
-int strided_run(transfer_t transfer, side_t src, side_t dst, const int *count, int levels);
+int strided_run(const transfer_t *transfer, side_t src, side_t dst, const int *count, int levels);
 
 /* Copies a checked shape into `packed`, or out of it. Returns the end of what it used there. */
 char *strided_copy(side_t side, char *packed, const int *count, int levels, bool packs);

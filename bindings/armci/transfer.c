@@ -56,14 +56,44 @@ static bool is_one(const void *scale, int type)
     }
 }
 
-void transfer_start(const transfer_t *transfer, place_t remote, const yd_layout_t *remote_layout,
-                    void *local, const yd_layout_t *local_layout, size_t bytes)
+/* Yonder's short forms are quicker than yd_xfer, but take no scale. */
+ALWAYS_INLINE bool is_scaled(const transfer_t *transfer)
 {
-    static const yd_xfer_t defaults = {.attr.flags = YD_RETURN_ERRORS};
-    yd_xfer_t xfer = defaults;
-    yd_req_t req = NULL;
+    return transfer->kind == YD_XFER_ACC && !is_one(transfer->scale, transfer->type);
+}
+
+ALWAYS_INLINE const yd_attr_t *begin(const transfer_t *transfer, place_t remote, const void *local)
+{
+    static const yd_attr_t plain = {.flags = YD_RETURN_ERRORS};
+    static const yd_attr_t deferred = {.flags = YD_RETURN_ERRORS | YD_DEFER};
 
     require_pointer(transfer->call, "the local address", local);
+    if (transfer->blocks)
+        transfer_order(transfer->call, transfer->proc, remote);
+    if (remote.near)
+        return &plain;
+    pending_unfenced = true;
+    if (transfer->blocks || transfer->handle)
+        return &plain;
+    pending_note_deferred();
+    return &deferred;
+}
+
+ALWAYS_INLINE void end(const transfer_t *transfer, yd_status_t status, const yd_req_t *req)
+{
+    require_ok(transfer->call, status);
+    if (req && *req)
+        pending_add(transfer->call, transfer->handle, transfer->proc, *req);
+}
+
+void transfer_general(const transfer_t *transfer, place_t remote, const yd_layout_t *remote_layout,
+                      void *local, const yd_layout_t *local_layout, size_t bytes)
+{
+    static const yd_xfer_t empty;
+    yd_xfer_t xfer = empty;
+    yd_req_t *req = transfer->handle ? &(yd_req_t){NULL} : NULL;
+
+    xfer.attr.flags = begin(transfer, remote, local)->flags;
     xfer.kind = transfer->kind;
     xfer.bytes = bytes;
     xfer.remote = remote.ptr;
@@ -78,18 +108,34 @@ void transfer_start(const transfer_t *transfer, place_t remote, const yd_layout_
     if (xfer.kind == YD_XFER_ACC) {
         xfer.type = elements[transfer->type].type;
         xfer.op = YD_SUM;
-        xfer.scale = is_one(transfer->scale, transfer->type) ? NULL : transfer->scale;
+        xfer.scale = is_scaled(transfer) ? transfer->scale : NULL;
     }
-    pending_unfenced |= !remote.near;
-    if (transfer->blocks) {
-        transfer_order(transfer->call, transfer->proc, remote);
-    } else if (!transfer->handle && !remote.near) {
-        xfer.attr.flags |= YD_DEFER;
-        pending_note_deferred();
+    end(transfer, yd_xfer(&xfer, req), req);
+}
+
+void transfer_strided(const transfer_t *transfer, place_t remote, void *local,
+                      const yd_strided_t *shape)
+{
+    if (is_scaled(transfer)) {
+        yd_layout_t to = {YD_LAYOUT_STRIDED, shape->block_bytes, shape->dims, shape->count,
+                          shape->dst_stride};
+        yd_layout_t from = {YD_LAYOUT_STRIDED, shape->block_bytes, shape->dims, shape->count,
+                            shape->src_stride};
+        transfer_general(transfer, remote, &to, local, &from, 0);
+        return;
     }
-    require_ok(transfer->call, yd_xfer(&xfer, transfer->handle ? &req : NULL));
-    if (req)
-        pending_add(transfer->call, transfer->handle, transfer->proc, req);
+    const yd_attr_t *attr = begin(transfer, remote, local);
+    yd_req_t *req = transfer->handle ? &(yd_req_t){NULL} : NULL;
+    yd_status_t status;
+
+    if (transfer->kind == YD_XFER_PUT)
+        status = yd_put_strided(remote.ptr, local, shape, attr, req);
+    else if (transfer->kind == YD_XFER_GET)
+        status = yd_get_strided(local, remote.ptr, shape, attr, req);
+    else
+        status = yd_acc_strided(remote.ptr, local, shape, elements[transfer->type].type, YD_SUM,
+                                attr, req);
+    end(transfer, status, req);
 }
 
 int transfer_contiguous(const transfer_t *transfer, void *src, void *dst, int bytes)
@@ -97,9 +143,24 @@ int transfer_contiguous(const transfer_t *transfer, void *src, void *dst, int by
     bool gets = transfer->kind == YD_XFER_GET;
     size_t size = transfer_check(transfer, bytes);
 
-    if (size > 0)
-        transfer_start(transfer,
-                       region_place(transfer->call, transfer->proc, gets ? src : dst, size), NULL,
-                       gets ? dst : src, NULL, size);
+    if (size == 0)
+        return 0;
+    place_t remote = region_place(transfer->call, transfer->proc, gets ? src : dst, size);
+    if (is_scaled(transfer)) {
+        transfer_general(transfer, remote, NULL, src, NULL, size);
+        return 0;
+    }
+    const yd_attr_t *attr = begin(transfer, remote, gets ? dst : src);
+    yd_req_t *req = transfer->handle ? &(yd_req_t){NULL} : NULL;
+    yd_status_t status;
+
+    if (transfer->kind == YD_XFER_PUT)
+        status = yd_put(remote.ptr, src, size, attr, req);
+    else if (gets)
+        status = yd_get(dst, remote.ptr, size, attr, req);
+    else
+        status = yd_acc(remote.ptr, src, size / elements[transfer->type].bytes,
+                        elements[transfer->type].type, YD_SUM, attr, req);
+    end(transfer, status, req);
     return 0;
 }

@@ -7,31 +7,17 @@
 /* An ARMCI call, apart from the addresses. */
 typedef struct {
     const char *call;
-    yd_xfer_kind_t kind; /* put, get or accumulate */
-    int proc;
     bool blocks;
     armci_hdl_t *handle; /* if it doesn't block; may be NULL */
-    int type;            /* accumulates only */
+    yd_xfer_kind_t kind; /* put, get or accumulate */
+    int proc;
+    int type; /* accumulates only */
     const void *scale;
 } transfer_t;
 
-ALWAYS_INLINE transfer_t blocking(const char *call, yd_xfer_kind_t kind, int proc)
-{
-    return (transfer_t){.call = call, .kind = kind, .proc = proc, .blocks = true};
-}
-
-ALWAYS_INLINE transfer_t nonblocking(const char *call, yd_xfer_kind_t kind, int proc,
-                                     armci_hdl_t *handle)
-{
-    return (transfer_t){.call = call, .kind = kind, .proc = proc, .handle = handle};
-}
-
-ALWAYS_INLINE transfer_t scaled(transfer_t transfer, int type, const void *scale)
-{
-    transfer.type = type;
-    transfer.scale = scale;
-    return transfer;
-}
+/* The call that this function is. The arguments are the fields from `handle` or `kind` on. */
+#define NONBLOCKING(...) (&(const transfer_t){__func__, false, __VA_ARGS__})
+#define BLOCKING(...) (&(const transfer_t){__func__, true, NULL, __VA_ARGS__})
 
 /* Makes this thread's next transfer to `place` follow its earlier ones to that rank. Those within
  * reach were complete when they returned, so only the processor could reorder them. */
@@ -57,10 +43,13 @@ ALWAYS_INLINE place_t transfer_word(const char *call, int proc, void *address, s
 /* Checks what doesn't depend on the addresses, and returns the size of a block. */
 size_t transfer_check(const transfer_t *transfer, int block_bytes);
 
-/* Starts a checked transfer: of `bytes` if the layouts are NULL. */
-void transfer_start(const transfer_t *transfer, place_t remote, const yd_layout_t *remote_layout,
-                    void *local, const yd_layout_t *local_layout, size_t bytes);
+/* These two start a checked transfer. Without layouts, it has `bytes`. */
+void transfer_general(const transfer_t *transfer, place_t remote, const yd_layout_t *remote_layout,
+                      void *local, const yd_layout_t *local_layout, size_t bytes);
+void transfer_strided(const transfer_t *transfer, place_t remote, void *local,
+                      const yd_strided_t *shape);
 
+/* Checks a transfer and starts it. Returns 0. */
 int transfer_contiguous(const transfer_t *transfer, void *src, void *dst, int bytes);
 
 #endif

@@ -4,13 +4,13 @@
 
 static int put_value(const char *call, void *value, void *dst, int bytes, int proc)
 {
-    transfer_t put = blocking(call, YD_XFER_PUT, proc);
+    transfer_t put = {call, true, NULL, YD_XFER_PUT, proc};
     return transfer_contiguous(&put, value, dst, bytes);
 }
 
 static void get_value(const char *call, void *src, void *value, int bytes, int proc)
 {
-    transfer_t get = blocking(call, YD_XFER_GET, proc);
+    transfer_t get = {call, true, NULL, YD_XFER_GET, proc};
     transfer_contiguous(&get, src, value, bytes);
 }
 

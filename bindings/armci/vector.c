@@ -25,7 +25,7 @@ static size_t start_run(const transfer_t *transfer, void **remote, void **local,
     here.offset = local_offset;
     if (ordered)
         transfer_order(transfer->call, transfer->proc, place);
-    transfer_start(transfer, place, &there, local[0], &here, 0);
+    transfer_general(transfer, place, &there, local[0], &here, 0);
     return n;
 }
 
@@ -46,8 +46,9 @@ static void start_vector(const transfer_t *transfer, const armci_giov_t *vector,
 }
 
 /* A blocking call starts all its transfers before it waits for any. */
-static int run(transfer_t transfer, const armci_giov_t *vectors, int count)
+static int run(const transfer_t *given, const armci_giov_t *vectors, int count)
 {
+    transfer_t transfer = *given;
     armci_hdl_t all = {0};
     bool blocks = transfer.blocks;
 
@@ -66,34 +67,33 @@ static int run(transfer_t transfer, const armci_giov_t *vectors, int count)
 
 int ARMCI_PutV(armci_giov_t *vectors, int count, int proc)
 {
-    return run(blocking(__func__, YD_XFER_PUT, proc), vectors, count);
+    return run(BLOCKING(YD_XFER_PUT, proc), vectors, count);
 }
 
 int ARMCI_GetV(armci_giov_t *vectors, int count, int proc)
 {
-    return run(blocking(__func__, YD_XFER_GET, proc), vectors, count);
+    return run(BLOCKING(YD_XFER_GET, proc), vectors, count);
 }
 
 int ARMCI_AccV(int type, void *scale, armci_giov_t *vectors, int count, int proc)
 {
-    return run(scaled(blocking(__func__, YD_XFER_ACC, proc), type, scale), vectors, count);
+    return run(BLOCKING(YD_XFER_ACC, proc, type, scale), vectors, count);
 }
 
 int ARMCI_NbPutV(armci_giov_t *vectors, int count, int proc, armci_hdl_t *handle)
 {
-    return run(nonblocking(__func__, YD_XFER_PUT, proc, handle), vectors, count);
+    return run(NONBLOCKING(handle, YD_XFER_PUT, proc), vectors, count);
 }
 
 int ARMCI_NbGetV(armci_giov_t *vectors, int count, int proc, armci_hdl_t *handle)
 {
-    return run(nonblocking(__func__, YD_XFER_GET, proc, handle), vectors, count);
+    return run(NONBLOCKING(handle, YD_XFER_GET, proc), vectors, count);
 }
 
 int ARMCI_NbAccV(int type, void *scale, armci_giov_t *vectors, int count, int proc,
                  armci_hdl_t *handle)
 {
-    return run(scaled(nonblocking(__func__, YD_XFER_ACC, proc, handle), type, scale), vectors,
-               count);
+    return run(NONBLOCKING(handle, YD_XFER_ACC, proc, type, scale), vectors, count);
 }
 
 PROFILED(ARMCI_AccV, PARMCI_AccV);
