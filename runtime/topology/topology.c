@@ -139,12 +139,23 @@ void topology_place_memory(void *address, size_t bytes)
                                HWLOC_MEMBIND_BYNODESET);
 }
 
+/* Linux's own back end finds the PCI devices. These would start every vendor's driver, and look for
+ * X displays. */
+static void leave_out_drivers(hwloc_topology_t topology)
+{
+    static const char *const names[] = {"gl", "opencl", "cuda", "nvml", "rsmi", "levelzero", "pci"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, names[i]);
+}
+
 hwloc_topology_t topology_hwloc(void)
 {
     pthread_mutex_lock(&whole_lock);
     if (!whole && hwloc_topology_init(&whole) == 0) {
         hwloc_topology_set_flags(whole, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
         hwloc_topology_set_io_types_filter(whole, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+        leave_out_drivers(whole);
         if (hwloc_topology_load(whole) != 0)
             destroy(&whole);
     }
