@@ -25,10 +25,11 @@ typedef struct {
     yd_kernel_t context;
     kernel_t kernel;
     yd_group_t group;
-    yd_ptr_t own, target; /* this rank's memory, and the same of another */
-    unsigned char *work;  /* a kernel can address it */
-    bool within_reach;    /* `target` is to be */
-    yd_status_t status;   /* for KERNEL_PROBE */
+    yd_ptr_t own, target;    /* this rank's memory, and the same of another */
+    unsigned char *work;     /* a kernel can address it */
+    bool within_reach;       /* `target` is to be */
+    bool signals_by_atomics; /* a put to a word that is being read is a race to ThreadSanitizer */
+    yd_status_t status;      /* for KERNEL_PROBE */
 } launch_t;
 
 extern const bool grid_is_real;

@@ -49,6 +49,7 @@ static void test_exchange(yd_space_t space, yd_group_t group)
     yd_notice_t *notices = zeros(count * sizeof *notices);
 
     launch.group = group;
+    launch.signals_by_atomics = SANITIZED || group == YD_WARP;
     grid_run(&launch);
     CHECK_OK(yd_notice_take_many(previous, NOTICE_TAG, count, notices, NULL));
     for (size_t i = 0; i < count; i++) {

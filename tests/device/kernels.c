@@ -59,7 +59,10 @@ YD_KERNEL_CALL void exchange(const launch_t *launch)
         for (size_t i = 0; i < bytes; i++)
             EXPECT(in[i] == byte_of(context->rank, place + i));
         SUCCEED(yd_kernel_flush(context, group));
-        if (lane == 0)
+        if (launch->signals_by_atomics)
+            SUCCEED(yd_kernel_atomic(context, group, at(launch->target, slice), &signal, NULL,
+                                     YD_UINT64, YD_REPLACE));
+        else if (lane == 0)
             SUCCEED(yd_kernel_put(context, YD_THREAD, at(launch->target, slice), &signal,
                                   sizeof signal));
 

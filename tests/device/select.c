@@ -37,7 +37,8 @@ static void test_choosing(void)
     settle();
     CHECK(device_of(0) == -1 && device_of(ranks - 1) == 1);
     CHECK_STATUS(yd_alloc(YD_WORLD, 8, ON_DEVICE(), &ptr), YD_ERR_UNSUPPORTED);
-    /* The rank that fails first returns at once, and mustn't choose again while others still ask. */
+    /* The rank that fails first returns at once, and mustn't choose again while others still ask.
+     */
     settle();
 
     CHECK_OK(yd_device_select(me == 0 ? "numa:1" : "0000:20:00.0"));
