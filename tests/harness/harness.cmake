@@ -23,6 +23,10 @@ if(TEST_ENVIRONMENT MATCHES "-fsanitize=")
          "LSAN_OPTIONS=print_suppressions=0:${suppressions}/leaks.supp"
          "TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1:${suppressions}/races.supp")
 endif()
+# This plug-in leaks, and is unloaded before the search for leaks.
+if(TEST_ENVIRONMENT MATCHES "-fsanitize=address")
+    list(APPEND TEST_ENVIRONMENT HWLOC_PLUGINS_BLACKLIST=hwloc_pci)
+endif()
 # UCX's hook on madvise crashes when ThreadSanitizer calls that for a thread that has ended.
 if(TEST_ENVIRONMENT MATCHES "-fsanitize=thread")
     list(APPEND TEST_ENVIRONMENT UCX_MEM_EVENTS=no)
@@ -80,8 +84,9 @@ function(register name config ranks command)
     wrap_command()
     set(environment ${TEST_ENVIRONMENT} TEST_CONFIG=${config} TEST_RANKS=${ranks}
         ${CONFIG_${config}} ${test_ENV})
-    # Open MPI leaks in modules that it has unloaded by then, which no suppression can name.
-    if(test_NEEDS MATCHES "MPI|GA")
+    # Open MPI leaks in modules that it has unloaded by then, which no suppression can name; and
+    # gfortran frees nothing that a main program has allocated.
+    if(test_NEEDS MATCHES "MPI|GA|FORTRAN|CAF")
         list(APPEND environment ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=0)
     else()
         list(APPEND environment ASAN_OPTIONS=allocator_may_return_null=1)
