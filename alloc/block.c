@@ -177,7 +177,7 @@ static void enqueue(block_queue_t *queue, block_t *block)
     queue->bytes += block->place.span;
 }
 
-void block_dequeue(block_queue_t *queue, block_t *block)
+static void dequeue(block_queue_t *queue, block_t *block)
 {
     block_t *before = NULL, **link = &queue->first;
 
@@ -194,7 +194,7 @@ static void destroy_oldest(block_queue_t *queue)
 {
     block_t *block = queue->first;
 
-    block_dequeue(queue, block);
+    dequeue(queue, block);
     block_destroy(block);
 }
 
@@ -212,16 +212,39 @@ static void retire(block_queue_t *queue, block_t *block, size_t most_blocks, siz
     enqueue(queue, block);
 }
 
+/* Members must park alike, and only they know their own sizes in an uneven allocation. */
+bool block_can_park(const block_t *block)
+{
+    return block->place.span <= PARKED_BYTES && !(block->wish.flags & YD_MEM_UNEVEN) &&
+           heap_is_plain(block->place.heap);
+}
+
 void block_park(block_queue_t *queue, block_t *block)
 {
-    /* Members must park alike, and only they know their own sizes in an uneven allocation. */
-    if (block->place.span > PARKED_BYTES || block->wish.flags & YD_MEM_UNEVEN ||
-        !heap_is_plain(block->place.heap)) {
+    if (!block_can_park(block)) {
         block_destroy(block);
         return;
     }
     atomic_store_explicit(&block->state, BLOCK_PARKED, memory_order_relaxed);
     retire(queue, block, PARKED_BLOCKS, PARKED_BYTES);
+}
+
+block_t *block_find_parked(const block_queue_t *queue, const wish_t *wish)
+{
+    block_t *block = queue->first;
+
+    if (!block || block->state != BLOCK_PARKED || wish->flags & YD_MEM_UNEVEN)
+        return NULL;
+    while (block && (block->wish.bytes != wish->bytes || block->wish.segment != wish->segment ||
+                     block->place.offset & (wish->alignment - 1)))
+        block = block->next;
+    return block;
+}
+
+void block_revive(block_queue_t *queue, block_t *block)
+{
+    dequeue(queue, block);
+    atomic_store_explicit(&block->state, BLOCK_LIVE, memory_order_relaxed);
 }
 
 void block_quarantine(block_queue_t *queue, block_t *block)

@@ -7,7 +7,7 @@
 
 typedef enum {
     BLOCK_LIVE,
-    BLOCK_PARKED, /* freed, but still backed, for its team's next allocation of that size */
+    BLOCK_PARKED, /* freed, but still backed, for its owner's next allocation of that size */
     BLOCK_FREED   /* without memory; YONDER_CHECK keeps its offsets out of use for a while */
 } block_state_t;
 
@@ -54,10 +54,15 @@ void block_destroy_owned(heap_t *heap, const void *owner);
 /* Copies the record of a block that overlaps `bytes` at `offset`. Returns whether there is one. */
 bool block_describe(heap_t *heap, uint64_t offset, size_t bytes, block_t *copy);
 
+/* Whether a freed block is worth keeping. Parking any other destroys it. */
+bool block_can_park(const block_t *block);
 /* Each puts a freed block in the queue, and destroys the oldest ones if it has grown too long. */
 void block_park(block_queue_t *queue, block_t *block);
 void block_quarantine(block_queue_t *queue, block_t *block);
-void block_dequeue(block_queue_t *queue, block_t *block);
 void block_queue_clear(block_queue_t *queue);
+
+/* A parked block that fits a wish, or NULL; and making one live again. */
+block_t *block_find_parked(const block_queue_t *queue, const wish_t *wish);
+void block_revive(block_queue_t *queue, block_t *block);
 
 #endif

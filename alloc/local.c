@@ -4,10 +4,12 @@
 #include "runtime/base/base.h"
 #include "runtime/settings/settings.h"
 
-/* The lock guards the quarantine and the making of arenas, which are released once made. */
+#include <string.h>
+
+/* The lock guards the freed blocks and the making of arenas, which are released once made. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static arena_t *_Atomic arenas[SEGMENT_COUNT];
-static block_queue_t quarantine;
+static block_queue_t freed;
 
 static yd_status_t arena_of(heap_t *heap, arena_t **out)
 {
@@ -47,9 +49,28 @@ static yd_status_t find_place(const wish_t *wish, place_t *place)
     return place->offset == NO_OFFSET ? heap_exhausted(heap, wish->bytes) : YD_OK;
 }
 
+/* Freeing the last piece of one of jemalloc's slabs, and making the slab again, takes a
+ * microsecond. */
+static block_t *reuse_block(const wish_t *wish)
+{
+    pthread_mutex_lock(&lock);
+    block_t *block = block_find_parked(&freed, wish);
+    if (block)
+        block_revive(&freed, block);
+    pthread_mutex_unlock(&lock);
+
+    if (block && wish->flags & YD_MEM_ZERO)
+        memset(block->place.heap->base + block->place.offset, 0, wish->bytes);
+    return block;
+}
+
 static yd_status_t create_block(const wish_t *wish, block_t **out)
 {
     place_t place;
+
+    *out = reuse_block(wish);
+    if (*out)
+        return YD_OK;
     yd_status_t status = find_place(wish, &place);
 
     return status == YD_OK ? block_create(&place, wish, NULL, out) : status;
@@ -83,19 +104,23 @@ yd_status_t local_free(yd_ptr_t ptr)
     if (status != YD_OK)
         return status;
     quota_give(block->wish.bytes);
-    if (UNLIKELY(settings.check)) {
-        pthread_mutex_lock(&lock);
-        block_quarantine(&quarantine, block);
-        pthread_mutex_unlock(&lock);
-    } else {
+    /* Without the lock, since a driver or the system may take long. */
+    if (!settings.check && !block_can_park(block)) {
         block_destroy(block);
+        return YD_OK;
     }
+    pthread_mutex_lock(&lock);
+    if (UNLIKELY(settings.check))
+        block_quarantine(&freed, block);
+    else
+        block_park(&freed, block);
+    pthread_mutex_unlock(&lock);
     return YD_OK;
 }
 
 void local_stop(void)
 {
-    block_queue_clear(&quarantine);
+    block_queue_clear(&freed);
     /* The other heaps' memory goes with their files, but a driver has to be told. */
     for (unsigned segment = SEGMENT_PLACED_HEAP; segment < SEGMENT_COUNT; segment += 2)
         if (heap_of(segment))

@@ -50,18 +50,6 @@ static yd_status_t compare_wishes(const wish_t *wish, uint64_t highest, uint64_t
     return YD_OK;
 }
 
-static block_t *find_parked(const team_heap_t *team, const wish_t *wish)
-{
-    block_t *block = team->freed.first;
-
-    if (!block || block->state != BLOCK_PARKED || wish->flags & YD_MEM_UNEVEN)
-        return NULL;
-    while (block && (block->wish.bytes != wish->bytes || block->wish.segment != wish->segment ||
-                     block->place.offset & (wish->alignment - 1)))
-        block = block->next;
-    return block;
-}
-
 /* All that a member can do before it hears from the others. */
 static yd_status_t prepare(attempt_t *attempt)
 {
@@ -72,7 +60,7 @@ static yd_status_t prepare(attempt_t *attempt)
     if (status != YD_OK)
         return status;
     heap_t *heap = attempt->place.heap;
-    attempt->parked = find_parked(attempt->team, wish);
+    attempt->parked = block_find_parked(&attempt->team->freed, wish);
     if (attempt->parked) {
         if (wish->flags & YD_MEM_ZERO)
             memset(attempt->parked->place.heap->base + attempt->parked->place.offset, 0,
@@ -156,8 +144,7 @@ static yd_status_t obtain_block(attempt_t *attempt, yd_status_t verdict, block_t
     }
     if (!attempt->parked)
         return create_block(attempt, words, out);
-    block_dequeue(&attempt->team->freed, attempt->parked);
-    atomic_store_explicit(&attempt->parked->state, BLOCK_LIVE, memory_order_relaxed);
+    block_revive(&attempt->team->freed, attempt->parked);
     *out = attempt->parked;
     return YD_OK;
 }

@@ -1,7 +1,7 @@
 /* Growth, the return of freed memory, alignment, zeroing and uneven sizes. */
 #include "tests/alloc/support.h"
 
-/* Each heap may keep this much for reuse, and a team as much again. */
+/* Each heap may keep this much for reuse, and its last freed allocations as much again. */
 #define KEPT (16 * MIB)
 
 static void test_growth_and_return(bool symmetric)
@@ -24,7 +24,7 @@ static void test_growth_and_return(bool symmetric)
     check_usable(pieces[PIECES - 1], 1000);
     for (int i = 0; i < PIECES; i++)
         release(symmetric, pieces[i]);
-    CHECK(backed_bytes() <= before + (symmetric ? 2 : 1) * KEPT + MIB);
+    CHECK(backed_bytes() <= before + 2 * KEPT + MIB);
     release(symmetric, first);
 }
 
