@@ -1,5 +1,5 @@
 #!/bin/bash
-# from_source.sh tarball|clone
+# from_source.sh tarball|clone [CONFIGURE-OPTION...]
 # Installs from the tarball out of tree, or from a clone in place. Then deletes the source, and runs
 # jobs, also as an ordinary user.
 source "$TEST_SOURCE_DIR/tests/package/common.sh"
@@ -25,7 +25,7 @@ else
 fi
 
 mkdir -p "$build"
-(cd "$build" && "$configure" --quiet --prefix="$scratch/prefix")
+(cd "$build" && "$configure" --quiet --prefix="$scratch/prefix" "${@:2}")
 make -s -C "$build" -j "$(nproc)" install
 [[ ! -e used-autotools ]] || fail "the tarball's build needs Autotools"
 if [[ $1 == clone ]] && git -C source status --porcelain | grep .; then

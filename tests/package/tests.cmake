@@ -10,8 +10,8 @@ yonder_script_test(tests/package/install.sh SERIAL TIMEOUT 180)
 yonder_script_test(tests/package/contents.sh SERIAL)
 
 yonder_script_test(tests/package/distcheck.sh SLOW SERIAL TIMEOUT 2400)
-yonder_script_test(tests/package/from_source.sh NAME package/tarball ARGS tarball
-                   SLOW SERIAL TIMEOUT 900)
+yonder_script_test(tests/package/from_source.sh NAME package/tarball
+                   ARGS tarball CC=clang --enable-werror SLOW SERIAL TIMEOUT 900)
 yonder_script_test(tests/package/from_source.sh NAME package/clone ARGS clone
                    SLOW SERIAL TIMEOUT 900)
 yonder_script_test(tests/package/aarch64.sh SLOW SERIAL TIMEOUT 1200)
