@@ -44,6 +44,7 @@ static ucs_log_func_rc_t drop_tuning_warning(const char *file, unsigned line, co
 }
 
 /* After it has run out of something, UCX aborts, or drops a message that somebody waits for. */
+PRINTF_LIKE(6, 0)
 static ucs_log_func_rc_t catch_exhaustion(const char *file, unsigned line, const char *function,
                                           ucs_log_level_t level,
                                           const ucs_log_component_config_t *component,
