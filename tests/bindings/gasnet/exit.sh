@@ -13,7 +13,8 @@ export GASNET_EXITTIMEOUT=30
 ends together 3
 ends return 0
 ends late 0 'the last word'
-ends fork 0
+# LeakSanitizer, in a forked child, sees none of the other threads.
+ASAN_OPTIONS=detect_leaks=0 ends fork 0
 ends threads 0
 ends handler 7
 
