@@ -11,7 +11,7 @@
 #include <yonder.h>
 #endif
 
-enum { RESIDENT, PROPORTIONAL, PRIVATE, DESCRIPTORS, MAPPINGS, FIGURES, MAX_RANKS = 4096 };
+enum { RESIDENT, PRIVATE, DESCRIPTORS, MAPPINGS, FIGURES, MAX_RANKS = 4096 };
 enum { ROUNDS = 9, BARRIERS = 1000 };
 
 static int rank, size;
@@ -42,7 +42,6 @@ static void measure(long out[FIGURES])
         out[DESCRIPTORS]++;
     closedir(folder);
     out[RESIDENT] = read_figure("/proc/self/smaps_rollup", "Rss:");
-    out[PROPORTIONAL] = read_figure("/proc/self/smaps_rollup", "Pss:");
     out[PRIVATE] = read_figure("/proc/self/smaps_rollup", "Anonymous:");
     out[MAPPINGS] = read_figure("/proc/self/maps", NULL);
 }

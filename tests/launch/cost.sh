@@ -45,7 +45,7 @@ if (($# > 1)); then
     print "${@:2}"
     exit
 fi
-echo "start: ms. barrier: us. next, all: resident, proportional and private KiB, descriptors, mappings."
+echo "start: ms. barrier: us. next, all: resident and private KiB, descriptors, mappings."
 for job in yonder mpi yonder-tcp mpi-tcp; do
     print barrier $job 8
     for figure in start next all; do

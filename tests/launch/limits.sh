@@ -25,6 +25,11 @@ if [[ $TEST_CFLAGS != *-fsanitize* ]]; then
     sweep v 40000 60000 80000 120000 160000 240000 400000 1000000 4000000
 fi
 
+# Sockets run out in mid-job under a hard limit. A soft one is raised.
+if [[ $TEST_CONFIG == tcp ]]; then
+    expect 1 'Raise `ulimit -n`' -- yonder run -n 20 bash -c 'ulimit -n 40; exec cost all'
+    expect 0 -- yonder run -n 20 bash -c 'ulimit -Sn 40; exec cost all'
+fi
 expect 125 '20 ranks need .* descriptors.*ulimit -n' -- \
     bash -c 'ulimit -n 50; yonder run -n 20 talk'
 check_no_debris

@@ -21,6 +21,7 @@ yonder_script_test(tests/launch/endings.sh CONFIGS ${ALL_CONFIGS})
 yonder_script_test(tests/launch/interrupts.sh CONFIGS shm ucxshm)
 yonder_script_test(tests/launch/limits.sh CONFIGS ${ALL_CONFIGS})
 yonder_script_test(tests/launch/users.sh)
+yonder_test(tests/launch/wrong_key CONFIGS tcp RANKS 2 ENV YONDER_PEER_SECONDS=1.5)
 yonder_test(tests/launch/handlers RANKS 2)
 yonder_test(tests/launch/handlers NAME launch/handlers-own ARGS own RANKS 2)
 
