@@ -69,7 +69,7 @@ static void send_ballot(const team_t *team, int leader, int round, const ballot_
     peer_t *peer = peer_get(team->leaders[leader]);
     size_t bytes = BALLOT_HEAD_BYTES + (ballot_passed(ballot) ? data_bytes : sizeof(intent_t));
 
-    if (peer_ready(peer) != YD_OK)
+    if (peer_must_connect(peer) != YD_OK)
         return;
     outbox_add(
         peer,

@@ -9,7 +9,7 @@ sweep() {
     shift
     for value; do
         status=0
-        timeout -k 2 $((5 * ${TEST_TIME_FACTOR:-1})) yonder run -n 3 bash -c 'ulimit "-$0" "$1"; exec talk' "$letter" "$value" \
+        timeout -k 2 $((15 * ${TEST_TIME_FACTOR:-1})) yonder run -n 3 bash -c 'ulimit "-$0" "$1"; exec talk' "$letter" "$value" \
             >log 2>&1 || status=$?
         statuses+=("$status")
         if [[ $status != 0 ]] && ! { [[ $status == 1 ]] && grep -q "ulimit -$letter" log; }; then
