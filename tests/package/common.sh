@@ -18,6 +18,18 @@ need_git_checkout() {
     [[ -e $TEST_SOURCE_DIR/.git ]] || skip "the source tree isn't a git checkout"
 }
 
+# try_armci_folder LAUNCHER LIBDIR [FLAG...]: builds as Global Arrays does after --with-armci=DIR.
+try_armci_folder() {
+    local folder=$2/yonder-armci
+    if find "$2" -maxdepth 1 -name 'libarmci*' | grep .; then
+        fail "these would hide another ARMCI"
+    fi
+    $MPICC "$TEST_SOURCE_DIR/tests/package/hello_armci.c" -o with-armci -I"$folder/include" \
+        -L"$folder/lib" -larmci -Wl,-rpath,"$2" "${@:3}"
+    # shellcheck disable=SC2086 # the launcher is several words
+    expect_hello $1 -n 2 ./with-armci
+}
+
 # try_modules LIBDIR [FLAG...]: builds a program with each pkg-config module that is installed there,
 # and runs it under the `yonder` on PATH. The loader gets no help but the modules' flags and FLAG.
 try_modules() {
@@ -45,5 +57,6 @@ try_modules() {
             "${@:2}"
         # shellcheck disable=SC2086
         expect 0 "$result" -- $launcher -n 2 "./$module"
+        if [[ $module == yonder-armci ]]; then try_armci_folder "$launcher" "$@"; fi
     done
 }
