@@ -21,7 +21,7 @@ AC_DEFUN([YD_ARMCI], [
     AC_MSG_RESULT([$yd_have_ga])
   ])
   YD_FEATURE([GA], [test $yd_have_ga = yes],
-             [for tests: install libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev])
+    [for tests: install libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev liblapack-dev])
 ])
 
 # MPICH and the MPIs built on it print their command line with -show.
