@@ -57,5 +57,5 @@ no_file_left() {
 
 check_no_debris() {
     no_process_left || fail "processes are left: $(ps -ef)"
-    no_file_left || fail "files are left: $(ls -R "$TMPDIR" /dev/shm)"
+    no_file_left || fail "files are left: $(ls -R "$TMPDIR" /dev/shm; ipcs -m)"
 }

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
 #include <yonder.h>
 
 static bool is(const char *how, const char *name) { return strcmp(how, name) == 0; }
@@ -28,6 +29,8 @@ static _Noreturn void end(const char *how, int number)
         exit(number);
     if (is(how, "abort"))
         yd_abort(number, NULL);
+    if (is(how, "segment") && shmget(IPC_PRIVATE, 4096, 0600) >= 0)
+        raise(number);
     if (is(how, "signal") || is(how, "stubborn") || is(how, "handled"))
         raise(number);
     FAIL("rank 1 has outlived \"%s\"", how);

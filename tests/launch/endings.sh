@@ -20,6 +20,7 @@ expect 0 'rank 0 has finished' 'rank 2 has finished' -- "${run[@]}" ending resig
 if [[ $TEST_CONFIG == shm ]]; then
     expect 1 'aborted the job with status 256' -- "${run[@]}" ending abort 256
     expect 137 'rank 1 was killed by SIGKILL' -- "${run[@]}" ending stubborn 9
+    expect 137 'rank 1 was killed by SIGKILL' -- "${run[@]}" ending segment 9
     expect 137 'rank 2 was killed by SIGKILL' -- yonder run -n 2 talk : -n 1 vanish
     expect 7 'rank 1 exited with status 7' -- "${run[@]}" sh -c 'ending exit 7; exit'
     expect 1 'rank 0 exited without calling yd_init' -- yonder run -n 1 true : -n 2 talk

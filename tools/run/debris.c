@@ -1,17 +1,27 @@
 #include "tools/run/debris.h"
 
+#include "runtime/base/map.h"
+
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/shm.h>
 #include <time.h>
 #include <unistd.h>
 
 static struct timespec began;
+static map_t suspects;
 
 /* Files get their times from this clock. */
 void debris_start(void) { clock_gettime(CLOCK_REALTIME_COARSE, &began); }
+
+void debris_suspect(pid_t pid)
+{
+    if (!map_find(&suspects, (uint64_t)pid))
+        map_insert(&suspects, (uint64_t)pid, &suspects);
+}
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
 {
@@ -47,6 +57,21 @@ static void remove_ucx_files(void)
     globfree(&found);
 }
 
+/* UCX marks each of its System V segments for removal only after it has attached it. */
+static void remove_segments(void)
+{
+    struct shmid_ds facts;
+    int last = suspects.count ? shmctl(0, SHM_INFO, &facts) : -1;
+
+    for (int index = 0; index <= last; index++) {
+        int id = shmctl(index, SHM_STAT, &facts);
+
+        if (id >= 0 && facts.shm_perm.__key == IPC_PRIVATE && facts.shm_nattch == 0 &&
+            facts.shm_ctime >= began.tv_sec && map_find(&suspects, (uint64_t)facts.shm_cpid))
+            shmctl(id, IPC_RMID, NULL);
+    }
+}
+
 void debris_remove(const plan_t *plan)
 {
     struct stat facts;
@@ -54,4 +79,5 @@ void debris_remove(const plan_t *plan)
     if (lstat(plan->scratch, &facts) == 0 && facts.st_uid == geteuid())
         nftw(plan->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     remove_ucx_files();
+    remove_segments();
 }

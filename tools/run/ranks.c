@@ -1,6 +1,7 @@
 #include "tools/run/ranks.h"
 
 #include "runtime/base/error.h"
+#include "tools/run/debris.h"
 #include "tools/run/output.h"
 #include "tools/run/process.h"
 #include "tools/run/server.h"
@@ -212,6 +213,8 @@ void ranks_ended(pid_t pid, int wait_status)
         return;
     all.ranks[rank].pid = 0;
     all.running--;
+    if (wait_status != 0)
+        debris_suspect(pid);
 
     if (all.ranks[rank].died_before_abort) {
         for (int other = 0; other < all.plan->size; other++)
