@@ -29,12 +29,23 @@ static bool client_hears_quit(void)
     return sigaction(SIGQUIT, NULL, &action) == 0 && action.sa_handler != SIG_DFL;
 }
 
+static void raise_quit(void)
+{
+    sigset_t quit;
+
+    /* This thread may have it blocked, and won't live to unblock it. */
+    sigemptyset(&quit);
+    sigaddset(&quit, SIGQUIT);
+    pthread_sigmask(SIG_UNBLOCK, &quit, NULL);
+    raise(SIGQUIT);
+}
+
 static void on_signal(int number)
 {
     signalled = true;
     if (getpid() == process && !atomic_exchange(&told_to_quit, true) && !exiting &&
         client_hears_quit())
-        raise(SIGQUIT);
+        raise_quit();
     signal(number, SIG_DFL);
     raise(number);
 }

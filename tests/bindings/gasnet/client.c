@@ -40,6 +40,11 @@ char *segment_of(gex_Rank_t rank)
     return address;
 }
 
+__attribute__((no_sanitize("thread"))) uint32_t peek(const void *word)
+{
+    return *(const volatile uint32_t *)word;
+}
+
 static char byte_at(size_t i, unsigned seed) { return (char)(i + i / 251 + seed * 37 + 1); }
 
 void fill(void *data, size_t bytes, unsigned seed)

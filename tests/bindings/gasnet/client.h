@@ -32,6 +32,9 @@ void barrier(void);
 char *segment_of(gex_Rank_t rank);
 bool is_variant(const char *name);
 
+/* Reads a word that a put may be writing, as clients do. That is a race, made on purpose. */
+uint32_t peek(const void *word);
+
 /* Bytes that depend on `seed` and on their position. */
 void fill(void *data, size_t bytes, unsigned seed);
 bool is_filled(const void *data, size_t bytes, unsigned seed);

@@ -143,14 +143,14 @@ static void check_barriers_wait(bool named)
     gex_Event_t event = GEX_EVENT_INVALID;
 
     if (me == 0)
-        GASNET_BLOCKUNTIL(mine[named]);
+        GASNET_BLOCKUNTIL(peek(mine) > named);
     if (named)
         gasnet_barrier_notify(1, 0);
     else
         event = gex_Coll_BarrierNB(world, 0);
     if (next == 0) {
         CHECK_EQ(named ? gasnet_barrier_try(1, 0) : gex_Event_Test(event), GASNET_ERR_NOT_READY);
-        gex_RMA_PutBlockingVal(world, 0, theirs + named, 1, 1, 0);
+        gex_RMA_PutBlockingVal(world, 0, theirs, 1 + named, 4, 0);
     }
     CHECK_OK(named ? gasnet_barrier_wait(1, 0) : GASNET_OK);
     gex_Event_Wait(event);

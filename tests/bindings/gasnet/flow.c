@@ -33,8 +33,7 @@ static uint32_t await_word(int word)
 {
     uint32_t value;
 
-    while ((value = gasnett_atomic32_read((gasnett_atomic32_t *)mine + word, GASNETT_ATOMIC_ACQ)) ==
-           0)
+    while ((value = peek((uint32_t *)mine + word)) == 0)
         gasnett_sched_yield();
     return value;
 }

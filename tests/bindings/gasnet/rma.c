@@ -192,8 +192,11 @@ static void check_words_are_stored_once(void)
 {
     /* Hidden from the compiler, as a size is in a client's own layer. */
     static volatile size_t bytes;
+    gex_Rank_t neighbours;
 
-    for (bytes = 4; bytes <= 8 && ranks == 2; bytes *= 2) {
+    /* Only a put to a neighbour is the binding's own copy. */
+    gex_System_QueryNbrhdInfo(NULL, &neighbours, NULL);
+    for (bytes = 4; bytes <= 8 && ranks == 2 && neighbours == 2; bytes *= 2) {
         memset(mine, 0, 8);
         barrier();
         count_in_turns(bytes);
