@@ -18,7 +18,7 @@
 
 #define FIRST_PAUSE (60 * MICROSECOND)
 #define WATCH_INTERVAL (200 * MILLISECOND)
-enum { RETRIES_BEFORE_NAP = 16 };
+enum { RETRIES_BEFORE_NAP = 16, HALOS_THAT_MEAN_LEISURE = 8 };
 
 progress_thread_t progress_thread;
 static pthread_t thread;
@@ -82,6 +82,22 @@ static bool program_is_testing(void)
            !atomic_load_explicit(&progress_thread.owed, memory_order_relaxed);
 }
 
+static bool is_at_leisure(void)
+{
+    return atomic_load_explicit(&progress_thread.halos, memory_order_relaxed) >=
+           HALOS_THAT_MEAN_LEISURE;
+}
+
+/* While nothing comes but puts with notices, nobody waits for this rank, and the program will
+ * collect them itself for less than an interruption costs. */
+static bool program_will_collect(bool was_armed)
+{
+    uint64_t polled_at = atomic_load_explicit(&progress_thread.polled_at, memory_order_relaxed);
+
+    return is_at_leisure() && !atomic_load_explicit(&progress_thread.owed, memory_order_relaxed) &&
+           (was_armed || clock_rough() - polled_at < TICK / 2);
+}
+
 /* Serves until nothing is left, then arms. Gives how long the thread may sleep, or 0 if it must
  * look again first. */
 static uint64_t serve(bool after_standing_by)
@@ -107,7 +123,7 @@ static void stand_by(uint64_t absence)
 {
     static uint64_t pause = TICK;
 
-    if (absence > LONG_ABSENCE && engine.network_fd >= 0)
+    if (absence > LONG_ABSENCE && engine.network_fd >= 0 && !is_at_leisure())
         pause = FIRST_PAUSE;
     set_timer(pause);
     atomic_store_explicit(&progress_thread.standing_by, true, memory_order_relaxed);
@@ -136,7 +152,7 @@ static void *run(void *unused)
             engine_watch(now);
             engine_unlock();
         }
-        if (program_is_waiting() || program_is_testing()) {
+        if (program_is_waiting() || program_is_testing() || program_will_collect(serving_since)) {
             stand_by(serving_since ? now - serving_since : 0);
             serving_since = 0;
             continue;

@@ -19,11 +19,14 @@ typedef struct {
     atomic_uint tests;          /* calls that polled once and returned */
     atomic_bool watch_now;      /* set by anyone, before thread_wake */
     _Atomic uint64_t tested_at; /* by the rough clock, for every few of them */
+    _Atomic uint64_t polled_at; /* the same, for waits too */
+    /* Puts with notices that have come over the network since anything that needed an answer. */
+    atomic_uint halos;
     atomic_bool standing_by;
     atomic_bool stopping;
     /* The rest is guarded by the engine's lock. */
-    bool ticking;                      /* the timer has been set since it was last armed */
-    uint64_t polled_at, polling_since; /* by the rough clock */
+    bool ticking;           /* the timer has been set since it was last armed */
+    uint64_t polling_since; /* by the rough clock */
 } progress_thread_t;
 
 extern progress_thread_t progress_thread;
@@ -41,13 +44,25 @@ static inline void thread_reassure(void)
 {
     uint64_t now = clock_rough();
 
-    if (now - progress_thread.polled_at > LONG_ABSENCE) {
+    if (now - atomic_load_explicit(&progress_thread.polled_at, memory_order_relaxed) >
+        LONG_ABSENCE) {
         progress_thread.polling_since = now;
     } else if (UNLIKELY(now - progress_thread.polling_since > TICK * 2 / 3)) {
         progress_thread.polling_since = now;
         thread_put_timer_back();
     }
-    progress_thread.polled_at = now;
+    atomic_store_explicit(&progress_thread.polled_at, now, memory_order_relaxed);
+}
+
+static inline void thread_count_halo(void)
+{
+    unsigned halos = atomic_load_explicit(&progress_thread.halos, memory_order_relaxed);
+    atomic_store_explicit(&progress_thread.halos, halos + 1, memory_order_relaxed);
+}
+
+static inline void thread_count_request(void)
+{
+    atomic_store_explicit(&progress_thread.halos, 0, memory_order_relaxed);
 }
 
 /* Makes an armed thread look again. */

@@ -178,8 +178,12 @@ static void on_arrival(const arrival_t *arrival)
         refuse(peer, &rest);
     else
         memcpy(&rest.header, arrival->data, sizeof rest.header);
-    if (arrival->ticket || peer->serving || !list_is_empty(&peer->parcels) ||
-        !(serve(peer, &rest) || (arrival->detached && serve_detached(peer, &rest))))
+    bool served = !arrival->ticket && !peer->serving && list_is_empty(&peer->parcels) &&
+                  (serve(peer, &rest) || (arrival->detached && serve_detached(peer, &rest)));
+
+    if (!served || peer->open)
+        thread_count_request();
+    if (!served)
         keep(peer, &rest, arrival->ticket);
     else if (peer->open && arrival->bytes <= LONE_FRAME_BYTES)
         outbox_send(peer);

@@ -127,6 +127,8 @@ static served_t serve_put(peer_t *peer, const record_t *record)
     } else if (record->data != address + record->position) {
         copy_bytes(address + record->position, record->data, record->length);
     }
+    if (record->header.flags & RECORD_HAS_TAG && peer->index < 0)
+        thread_count_halo();
     notify(peer, record, record->total);
     answer_done(peer, record);
     return SERVED;
