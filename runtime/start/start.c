@@ -20,6 +20,7 @@
 #include "runtime/stream/death.h"
 #include "runtime/stream/flush.h"
 #include "runtime/stream/inbox.h"
+#include "runtime/stream/parting.h"
 #include "runtime/topology/topology.h"
 #include "runtime/transfer/audit.h"
 #include "runtime/transfer/serve.h"
@@ -41,6 +42,7 @@ static void start_messaging(void)
     errands_start();
     inbox_start();
     death_start();
+    parting_start();
     notice_start();
     serve_start(layers->find_operation);
     lock_home_start();
@@ -249,7 +251,7 @@ static void part(const char *call)
     wait_test();
     if (met && settings.stats)
         summary_print(world);
-    death_part(met, call);
+    parting_finalize(met, call);
 }
 
 static yd_status_t leave(const char *call, bool resign)
@@ -264,7 +266,7 @@ static yd_status_t leave(const char *call, bool resign)
     char *detail = must_strdup(error_detail());
 
     if (resign)
-        death_resign(call);
+        parting_resign(call);
     else
         part(call);
     engine_unlock();

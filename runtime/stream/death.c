@@ -9,16 +9,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* The subject of a RECORD_PARTING, and the type of a RECORD_DEATH. */
-enum { PARTING_FINALIZING, PARTING_LEAVING };
-enum { DEATH_RUMOUR, DEATH_RESIGNED };
-/* A peer that closes may take the last acknowledgement with it. */
-#define FAREWELL_LIMIT (3 * SECOND)
 #define JAM_LIMIT (1500 * MILLISECOND)
 
 static void (*listeners[4])(peer_t *peer);
 static size_t listener_count;
-static bool leaving;
 
 /* Deaths that the launcher's thread has announced, and the progress thread has yet to hear. */
 static struct {
@@ -30,7 +24,7 @@ static struct {
 
 void death_add_listener(void (*listener)(peer_t *peer)) { listeners[listener_count++] = listener; }
 
-static void tell(peer_t *peer, record_kind_t kind, uint8_t type, uint64_t subject)
+void death_tell(peer_t *peer, record_kind_t kind, uint8_t type, uint64_t subject)
 {
     if (peer->rank == job.rank || peer->left || peer_must_connect(peer) != YD_OK)
         return;
@@ -48,7 +42,7 @@ static void spread_news(const peer_t *dead)
         peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
 
         if (peer->link)
-            tell(peer, RECORD_DEATH, DEATH_RUMOUR, (uint64_t)dead->rank);
+            death_tell(peer, RECORD_DEATH, DEATH_RUMOUR, (uint64_t)dead->rank);
     }
 }
 
@@ -78,7 +72,7 @@ static void bury(peer_t *peer)
     peers_publish();
     if (peer->index >= 0)
         segment_close_windows(peer->rank);
-    if (!leaving)
+    if (!peers.leaving)
         spread_news(peer);
     for (size_t i = 0; i < listener_count; i++)
         listeners[i](peer);
@@ -207,19 +201,11 @@ static served_t serve_death(peer_t *peer, const record_t *record)
     return SERVED;
 }
 
-static served_t serve_parting(peer_t *peer, const record_t *record)
-{
-    peer->finalizing = true;
-    peer->left |= record->subject == PARTING_LEAVING;
-    return SERVED;
-}
-
 void death_start(void)
 {
     engine_set_service(SERVICE_DEATHS,
                        &(service_t){.poll = poll_deaths, .doze = doze_deaths, .watch = watch});
     inbox_set_handler(RECORD_DEATH, (handler_t){.serve = serve_death});
-    inbox_set_handler(RECORD_PARTING, (handler_t){.serve = serve_parting});
     pthread_mutex_lock(&news.lock);
     news.time = NEWS_WANTED;
     pthread_mutex_unlock(&news.lock);
@@ -233,85 +219,4 @@ void death_stop(void)
     news.ranks = NULL;
     news.count = 0;
     pthread_mutex_unlock(&news.lock);
-}
-
-static bool has_left(const peer_t *peer)
-{
-    return peer->dead || peer->rank == job.rank ||
-           (peer->index >= 0 && node.parts[peer->index].left);
-}
-
-static bool is_finalizing(const peer_t *peer) { return peer->finalizing || has_left(peer); }
-
-static bool has_heard(const peer_t *peer)
-{
-    return has_left(peer) || peer->left || peer->acked >= peer->written || !peer->link;
-}
-
-typedef bool peer_test_t(const peer_t *peer);
-
-static const peer_t *first_failing(peer_test_t *const *test)
-{
-    LIST_FOR_EACH (link, &peers.all)
-        if (!(*test)(CONTAINER_OF(link, peer_t, all_link)))
-            return CONTAINER_OF(link, peer_t, all_link);
-    return NULL;
-}
-
-static bool all_pass(void *test) { return !first_failing(test); }
-
-static void describe_first(void *test, text_t *text)
-{
-    text_add(text, "rank %d", first_failing(test)->rank);
-}
-
-static void wait_for_all(peer_test_t *test, const char *call, uint64_t deadline)
-{
-    wait_until_over(&(wait_t){call, all_pass, describe_first, &test, deadline});
-}
-
-/* Over the network, one that only sends to this rank would otherwise wait for an acknowledgement.
- */
-static bool expects_farewell(peer_t *peer)
-{
-    if (peer->cause || peer->rank == job.rank)
-        return false;
-    return peer->link || (peer->index < 0 && peer->frames && peer_ready(peer) == YD_OK);
-}
-
-void death_part(bool barrier_passed, const char *call)
-{
-    /* The ranks may not agree on who lives, so each hears from every other itself. */
-    if (!barrier_passed) {
-        for (int rank = 0; rank < job.size; rank++)
-            tell(peer_get(rank), RECORD_PARTING, 0, PARTING_FINALIZING);
-        wait_for_all(is_finalizing, call, 0);
-    }
-    leaving = true;
-    /* What lies in a ring outlives its sender, so only a backlog has to be waited for. */
-    LIST_FOR_EACH (link, &peers.all) {
-        peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
-
-        if (expects_farewell(peer)) {
-            outbox_add(peer, &(record_t){.header.kind = RECORD_PARTING, .subject = PARTING_LEAVING},
-                       NULL);
-            peer->want_ack = peer->index < 0;
-            if (outbox_send(peer))
-                peer->acked = peer->written;
-            else if (peer->index >= 0)
-                tell(peer, RECORD_PARTING, 0, PARTING_LEAVING);
-        }
-    }
-    wait_for_all(has_heard, call, clock_now() + FAREWELL_LIMIT);
-    outbox_send_all();
-    node_own_part()->left = true;
-}
-
-void death_resign(const char *call)
-{
-    leaving = true;
-    for (int rank = 0; rank < job.size; rank++)
-        tell(peer_get(rank), RECORD_DEATH, DEATH_RESIGNED, (uint64_t)job.rank);
-    wait_for_all(has_heard, call, clock_now() + FAREWELL_LIMIT);
-    node_own_part()->dead = true;
 }

@@ -1,10 +1,13 @@
-/* Ranks that die or leave. A death is learnt from the launcher, from a broken connection, from a
+/* Ranks that die. A death is learnt from the launcher, from a broken connection, from a
  * neighbour's process being gone, from silence, or from another rank; all that needed the rank then
  * fails. */
 #ifndef RUNTIME_DEATH_H
 #define RUNTIME_DEATH_H
 
 #include "runtime/stream/peer.h"
+
+/* The type of a RECORD_DEATH. */
+enum { DEATH_RUMOUR, DEATH_RESIGNED };
 
 void death_start(void);
 void death_stop(void);
@@ -16,9 +19,8 @@ void death_announce(int rank);
 /* `listener` is told of each death, once what the rank had sent has been served. */
 void death_add_listener(void (*listener)(peer_t *peer));
 
-/* The end of yd_finalize, after its barrier, which may have failed for a death. */
-void death_part(bool barrier_passed, const char *call);
-/* Tells every rank that this one counts as dead. */
-void death_resign(const char *call);
+/* Sends a record with no data at once, and asks for its acknowledgement, unless the peer is gone.
+ */
+void death_tell(peer_t *peer, record_kind_t kind, uint8_t type, uint64_t subject);
 
 #endif

@@ -83,6 +83,7 @@ typedef struct {
     int dead_count;
     bool congested; /* this rank's queue of polled methods is long */
     bool method_running;
+    bool leaving; /* this rank is, so it spreads no more news of deaths */
     bool audited; /* flushes check source buffers */
     /* Detours and deaths. While there are none, memory within reach needs no look at its peer. */
     atomic_uint exceptions;
