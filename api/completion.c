@@ -67,7 +67,15 @@ yd_status_t yd_unordered_end(void)
     return error_finish(__func__, status);
 }
 
-void yd_membar(void) { atomic_thread_fence(memory_order_seq_cst); }
+void yd_membar(void)
+{
+#ifdef __SANITIZE_THREAD__
+    /* ThreadSanitizer follows no fence, but it does the lock under which transfers are served. */
+    engine_lock();
+    engine_unlock();
+#endif
+    atomic_thread_fence(memory_order_seq_cst);
+}
 
 static yd_status_t read_condition(condition_t *condition, const void *value, yd_type_t type)
 {

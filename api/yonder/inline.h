@@ -266,7 +266,9 @@ YD_INLINE yd_status_t yd_inline_wait(yd_req_t *req)
 #define yd_flush(...) yd_inline_flush(__VA_ARGS__)
 #define yd_flush_all() yd_inline_flush_all()
 #define yd_wait(...) yd_inline_wait(__VA_ARGS__)
+#ifndef __SANITIZE_THREAD__
 #define yd_membar() yd_inline_membar()
+#endif
 #endif
 
 #endif

@@ -35,6 +35,7 @@ endif()
 if(DEFINED ENV{TEST_TIME_FACTOR})
     set(TIME_FACTOR $ENV{TEST_TIME_FACTOR})
 endif()
+list(APPEND TEST_ENVIRONMENT TEST_TIME_FACTOR=${TIME_FACTOR})
 
 macro(parse_test_options path)
     cmake_parse_arguments(PARSE_ARGV 1 test "SLOW;SERIAL" "NAME;LAUNCHER;TIMEOUT;STATUS"

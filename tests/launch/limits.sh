@@ -19,8 +19,13 @@ sweep() {
     [[ ${statuses[0]} == 1 && $status == 0 ]] || fail "under ulimit -$letter $*: ${statuses[*]}"
 }
 
+# LeakSanitizer needs descriptors of its own.
+export ASAN_OPTIONS=detect_leaks=0
 sweep n 5 8 11 14 17 20 23 26 30 35 40 100
-sweep f 0 100 5000 20000 1000000
+# ThreadSanitizer writes a file of its own before the program starts.
+if [[ $TEST_CFLAGS != *-fsanitize=thread* ]]; then
+    sweep f 0 100 5000 20000 1000000
+fi
 if [[ $TEST_CFLAGS != *-fsanitize* ]]; then
     sweep v 40000 60000 80000 120000 160000 240000 400000 1000000 4000000
 fi

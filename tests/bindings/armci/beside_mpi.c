@@ -102,6 +102,7 @@ static void take_turns(MPI_Win window, yd_ptr_t there, const int64_t *mine)
         CHECK_EQ(old, turn + 1);
         MPI_Barrier(MPI_COMM_WORLD);
         MPI_Win_sync(window);
+        yd_membar();
         CHECK_EQ(*mine, turn + 2);
         CHECK_OK(yd_barrier(YD_WORLD, NULL));
     }
