@@ -18,7 +18,7 @@ YD_BEGIN_DECLS
 #define YD_MAX_NAME_BYTES 255
 #define YD_MAX_QUEUED_BYTES ((size_t)1 << 30)
 
-typedef struct yd_invocation yd_call_t;
+typedef struct yd_call yd_call_t;
 
 /** `args` is aligned to 8 bytes. It and `call` are valid until the method returns. */
 typedef void yd_method_fn(yd_call_t *call, const void *args, size_t bytes, void *user);
@@ -58,8 +58,11 @@ yd_status_t yd_send(int rank, yd_method_t method, const void *args, size_t bytes
  * `reply` going in, and the size of the reply coming out; NULL means no room.
  * @return YD_ERR_BOUNDS if the reply is larger: `reply` is untouched, and `*reply_bytes` its size.
  */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow" /* in C++, of struct yd_call */
 yd_status_t yd_call(int rank, yd_method_t method, const void *args, size_t bytes, void *reply,
                     size_t *reply_bytes, const yd_attr_t *attr, yd_req_t *req);
+#pragma GCC diagnostic pop
 
 /**
  * Answers a call, once. It never blocks, and `data` can be reused at once. A method that returns
