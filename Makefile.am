@@ -9,12 +9,12 @@ AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition $(TUNING_CFLAGS) $(WAR
 AM_LDFLAGS = -no-install
 LDADD = libyonder.la -lm
 # In place of LDADD, for a program that calls internal functions.
-INTERNAL_LIBS = libinternal.la $(JEMALLOC_LIBS)
+# libinternal.la can't carry the dependencies, since libtool would drop their run paths.
+INTERNAL_LIBS = libinternal.la $(UCX_LIBS) $(PMIX_LIBS) $(HWLOC_LIBS) $(JEMALLOC_LIBS) -ldl -lm
 
 # Every object of the library, with its symbols visible.
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_SOURCES =
-libinternal_la_LIBADD = $(UCX_LIBS) $(PMIX_LIBS) $(HWLOC_LIBS) -ldl -lm
 
 lib_LTLIBRARIES = libyonder.la
 libyonder_la_SOURCES =

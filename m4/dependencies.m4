@@ -47,6 +47,6 @@ AC_DEFUN([YD_DEPENDENCIES], [
 
   dnl A jemalloc with no prefix replaces malloc wherever it is loaded ahead of the C library. So the
   dnl C library is named first, and -Wl hides both from libtool, which would pass them on.
-  yd_hidden=`AS_ECHO([" $JEMALLOC_LIBS"]) | sed 's/ -\(@<:@lL@:>@\)/ -Wl,-\1/g'`
+  yd_hidden=`AS_ECHO([" $JEMALLOC_LIBS"]) | sed 's/ -l/ -Wl,-l/g'`
   JEMALLOC_LIBS="-Wl,--push-state,--no-as-needed,-lc $yd_hidden -Wl,--pop-state"
 ])

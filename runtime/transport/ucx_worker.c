@@ -7,7 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* In UCX 1.22 this header reaches a keyword that strict C11 lacks. */
+#define asm __asm__
 #include <ucs/debug/log_def.h>
+#undef asm
 
 ucx_worker_t ucx_worker;
 static bool catching;

@@ -8,7 +8,7 @@ stage=$scratch/stage
 make -s -C "$TEST_BUILD_DIR" install DESTDIR="$stage" >log 2>&1 || fail "$(cat log)"
 libdir=$(dirname "$(find "$stage" -name libyonder.so)")
 yonder=$(find "$stage" -name yonder -type f)
-if grep jemalloc "$libdir"/pkgconfig/*.pc "$libdir"/*.la; then fail "programs would link it"; fi
+if grep -e -ljemalloc "$libdir"/pkgconfig/*.pc "$libdir"/*.la; then fail "programs would link it"; fi
 if readelf -d "$yonder" "$libdir"/*.so | grep -F "$TEST_BUILD_DIR"; then
     fail "an installed file refers to the build tree"
 fi

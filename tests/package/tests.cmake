@@ -14,4 +14,5 @@ yonder_script_test(tests/package/from_source.sh NAME package/tarball
                    ARGS tarball CC=clang --enable-werror SLOW SERIAL TIMEOUT 900)
 yonder_script_test(tests/package/from_source.sh NAME package/clone ARGS clone
                    SLOW SERIAL TIMEOUT 900)
+yonder_script_test(tests/package/newer_ucx.sh SLOW SERIAL TIMEOUT 600)
 yonder_script_test(tests/package/aarch64.sh SLOW SERIAL TIMEOUT 1200)
