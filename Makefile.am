@@ -21,7 +21,8 @@ libyonder_la_SOURCES =
 libyonder_la_LIBADD = $(INTERNAL_LIBS)
 libyonder_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/packaging/yonder.map \
     -Wl,-Bsymbolic-functions
-EXTRA_libyonder_la_DEPENDENCIES = packaging/yonder.map
+# libtool fixes the install directory when it links, so a new --prefix needs a new link.
+EXTRA_libyonder_la_DEPENDENCIES = packaging/yonder.map config.status
 # A program's run path doesn't serve the libraries that it loads, and libtool gives those none in
 # /usr/local/lib, which the loader doesn't search until someone runs ldconfig.
 BINDING_LDFLAGS = -version-info 0:0:0 -Wl,-rpath,'$$ORIGIN'

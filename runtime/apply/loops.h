@@ -61,7 +61,11 @@
     _Pragma("GCC unroll 4") for (size_t j = 0; j < 64; j += (width))                               \
         STEP(lane, lanes, formula, width, (i) + j)
 /* On scattered lines, Intel's vectors of 64 bytes take a third longer than twice as many of 32. */
-#define SHORT_VECTOR_BYTES (VECTOR_BYTES < 32 ? VECTOR_BYTES : 32)
+#if VECTOR_BYTES > 32
+#define SHORT_VECTOR_BYTES 32
+#else
+#define SHORT_VECTOR_BYTES VECTOR_BYTES
+#endif
 #define EACH_ROW for (; rows > 0; rows--, to += to_stride, from += from_stride)
 
 /* A row is whole cache lines, then pieces of 16 bytes, then single elements. Rows of one element or

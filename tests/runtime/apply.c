@@ -53,7 +53,7 @@ static void test_cursors(const accumulate_t *how, size_t skew)
 static void test_rows(const accumulate_t *how, size_t skew)
 {
     yd_type_t type = how->operation->type;
-    size_t element = type_bytes(type), bytes = element * random_below(200 / element);
+    size_t element = how->operation->element, bytes = element * random_below(200 / element);
     size_t rows = random_below(5), base = SHAPE_REACH + skew;
     ptrdiff_t stride = random_within(random_below(2) ? 20 : 3000) * (ptrdiff_t)element;
 
