@@ -19,6 +19,8 @@ sweep() {
     [[ ${statuses[0]} == 1 && $status == 0 ]] || fail "under ulimit -$letter $*: ${statuses[*]}"
 }
 
+# Descriptors that were inherited, such as those of make's job server, would count against the limit.
+exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
 # LeakSanitizer needs descriptors of its own.
 export ASAN_OPTIONS=detect_leaks=0
 sweep n 5 8 11 14 17 20 23 26 30 35 40 100

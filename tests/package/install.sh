@@ -43,4 +43,7 @@ for command in '' run info bench; do
 done
 
 make -s -C "$TEST_BUILD_DIR" uninstall DESTDIR="$stage" >log 2>&1 || fail "$(cat log)"
-if find "$stage" ! -type d -o -iname '*yonder*' | grep .; then fail "uninstall left these"; fi
+# The prefix itself may have Yonder in its name.
+if { find "$stage" ! -type d && find "${yonder%/bin/*}" -mindepth 1 -iname '*yonder*'; } | grep .; then
+    fail "uninstall left these"
+fi
