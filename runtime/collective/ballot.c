@@ -4,6 +4,7 @@
 #include "runtime/base/text.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 void ballot_fold(ballot_t *ballot, const ballot_t *higher, const tally_rule_t *rule)
@@ -12,7 +13,7 @@ void ballot_fold(ballot_t *ballot, const ballot_t *higher, const tally_rule_t *r
         return;
     if (UNLIKELY(!ballot_passed(higher))) {
         ballot->intent = higher->intent;
-        memcpy(ballot->data, higher->data, sizeof(intent_t));
+        memcpy(ballot->data, higher->data, ballot_data_bytes(higher, 0));
     } else if (UNLIKELY(!ballot_agree(&ballot->intent, &higher->intent))) {
         ballot->intent.clash = true;
         memcpy(ballot->data, &higher->intent, sizeof(intent_t));
@@ -22,6 +23,22 @@ void ballot_fold(ballot_t *ballot, const ballot_t *higher, const tally_rule_t *r
         apply_combine(rule->operation, ballot->data, higher->data,
                       rule->bytes / rule->operation->element);
     }
+}
+
+/* A long text loses its middle, because the remedy is at the end. */
+void ballot_spoil(ballot_t *ballot, yd_status_t verdict)
+{
+    enum { HALF = (BALLOT_DATA_BYTES - sizeof " ... ") / 2 };
+    const char *detail = error_detail();
+    size_t length = strlen(detail);
+
+    ballot->intent.verdict = (uint8_t)verdict;
+    memset(ballot->data, 0, sizeof ballot->data);
+    if (length < sizeof ballot->data)
+        memcpy(ballot->data, detail, length + 1);
+    else
+        snprintf(ballot->data, sizeof ballot->data, "%.*s ... %.*s", HALF, detail, HALF,
+                 detail + length - HALF);
 }
 
 static void describe_intent(text_t *text, const intent_t *intent)
@@ -53,11 +70,10 @@ yd_status_t ballot_explain(const ballot_t *ballot)
     intent_t other;
 
     describe_intent(&text, &ballot->intent);
-    if (verdict == YD_ERR_NOMEM)
-        return ERROR(verdict, "%s, and has no memory for it. Ask for less.", text.chars);
     if (verdict != YD_OK)
         return ERROR(verdict == YD_ERR_ARG || verdict == YD_ERR_BOUNDS ? YD_ERR_MISMATCH : verdict,
-                     "%s, which has failed there. See that rank's message.", text.chars);
+                     "%s, which has failed there: %.*s", text.chars, BALLOT_DATA_BYTES,
+                     ballot->data);
     memcpy(&other, ballot->data, sizeof other);
     text_add(&text, ", but ");
     describe_intent(&text, &other);

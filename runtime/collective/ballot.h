@@ -31,7 +31,7 @@ typedef struct {
     uint32_t operation;
     int32_t rank; /* in the world */
     uint8_t kind;
-    uint8_t verdict; /* its own error, if it has one */
+    uint8_t verdict; /* its own error, if it has one; the data is then the error's text */
     bool clash;      /* the data is the intent of a member that differs */
 } intent_t;
 
@@ -75,6 +75,18 @@ static inline bool ballot_passed(const ballot_t *ballot)
 {
     return ballot->intent.verdict == YD_OK && !ballot->intent.clash;
 }
+
+/* How much of the data means something, if the collective has `data_bytes` of its own. */
+static inline size_t ballot_data_bytes(const ballot_t *ballot, size_t data_bytes)
+{
+    if (LIKELY(ballot_passed(ballot)))
+        return data_bytes;
+    return ballot->intent.verdict == YD_OK ? sizeof(intent_t) : BALLOT_DATA_BYTES;
+}
+
+/* Makes the ballot carry this member's error, with the detail text. The first member to print may
+ * end the job, so each must be able to give the cause. */
+COLD void ballot_spoil(ballot_t *ballot, yd_status_t verdict);
 
 /* The error of a ballot that hasn't passed. */
 COLD yd_status_t ballot_explain(const ballot_t *ballot);

@@ -30,13 +30,15 @@ static inline bool board_has(const ballot_t *slot, uint32_t sequence)
     return __atomic_load_n(&slot->sequence, __ATOMIC_ACQUIRE) == sequence;
 }
 
-/* At least enough for the intent of a clash; and a copy of a fixed size is quicker. */
+/* A copy of a fixed size is quicker. */
 static inline void board_copy(ballot_t *to, const ballot_t *from, size_t data_bytes)
 {
+    size_t bytes = ballot_data_bytes(from, data_bytes);
+
     to->intent = from->intent;
     memcpy(to->data, from->data, 32);
-    if (data_bytes > 32)
-        memcpy(to->data, from->data, data_bytes);
+    if (bytes > 32)
+        memcpy(to->data, from->data, bytes);
 }
 
 static inline void board_post(ballot_t *slot, const ballot_t *ballot, size_t data_bytes,

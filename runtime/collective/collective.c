@@ -68,6 +68,18 @@ static bool plan_data(collective_t *collective, const collective_args_t *args)
     }
 }
 
+static yd_status_t load(collective_t *collective, const collective_args_t *args)
+{
+    if (args->operation)
+        collective->operation = *args->operation;
+    if (!args->bytes || load_ballot(collective, args) || plan_data(collective, args))
+        return YD_OK;
+    return ERROR(
+        YD_ERR_NOMEM,
+        "there is no memory to work on %zu bytes. Pass less in one call, or raise `ulimit -v`.",
+        args->bytes);
+}
+
 static void prepare(collective_t *collective, team_t *team, const collective_args_t *args)
 {
     collective->team = team;
@@ -82,11 +94,10 @@ static void prepare(collective_t *collective, team_t *team, const collective_arg
     memset(&collective->ballot, 0, 2 * BALLOT_HEAD_BYTES);
     collective->ballot.sequence = (uint32_t)collective->number;
     collective->ballot.intent = collective_intent(args);
-    if (args->operation && args->verdict == YD_OK)
-        collective->operation = *args->operation;
-    if (args->bytes && args->verdict == YD_OK && !load_ballot(collective, args) &&
-        !plan_data(collective, args))
-        collective->ballot.intent.verdict = YD_ERR_NOMEM;
+    yd_status_t verdict = args->verdict == YD_OK ? load(collective, args) : args->verdict;
+
+    if (UNLIKELY(verdict != YD_OK))
+        ballot_spoil(&collective->ballot, verdict);
     collective->phase = args->flushes && flush_has_work() ? PHASE_FLUSH : PHASE_POST;
     if (collective->phase == PHASE_FLUSH)
         flush_begin(&collective->flush, YD_ANY_RANK);

@@ -27,8 +27,7 @@ static inline intent_t collective_intent(const collective_args_t *args)
                       .root = args->root,
                       .operation = computes ? ballot_name_operation(args->operation) : 0,
                       .rank = job.rank,
-                      .kind = args->kind,
-                      .verdict = args->verdict};
+                      .kind = args->kind};
 }
 
 /* A member with a bad verdict still takes part, so that the others don't wait for ever. It gets its

@@ -67,7 +67,7 @@ static void send_ballot(const team_t *team, int leader, int round, const ballot_
                         size_t data_bytes)
 {
     peer_t *peer = peer_get(team->leaders[leader]);
-    size_t bytes = BALLOT_HEAD_BYTES + (ballot_passed(ballot) ? data_bytes : sizeof(intent_t));
+    size_t bytes = BALLOT_HEAD_BYTES + ballot_data_bytes(ballot, data_bytes);
 
     if (peer_must_connect(peer) != YD_OK)
         return;

@@ -25,7 +25,7 @@ typedef enum { VOTE_ALLOC, VOTE_FREE } vote_kind_t;
  *
  * A member whose `verdict` isn't YD_OK gets it back, with its detail text kept. The others then get
  * YD_ERR_MISMATCH if it was YD_ERR_ARG, and otherwise the same status, with a text that names the
- * member. Members in different collectives get YD_ERR_MISMATCH. */
+ * member and quotes its own. Members in different collectives get YD_ERR_MISMATCH. */
 yd_status_t team_vote(team_t *team, vote_kind_t kind, yd_status_t verdict, uint64_t *words,
                       size_t count);
 

@@ -9,9 +9,9 @@ static void check_all_refused(size_t bytes, const char *text)
 
     CHECK_REFUSED(yd_alloc_local(bytes, NULL, &ptr), YD_ERR_NOMEM, text);
     CHECK_REFUSED(yd_alloc(YD_WORLD, bytes, NULL, &ptr), YD_ERR_NOMEM, text);
-    CHECK_STATUS(
+    CHECK_REFUSED(
         yd_alloc(YD_WORLD, me == ranks - 1 ? bytes : 8, ATTR(.flags = YD_MEM_UNEVEN), &ptr),
-        YD_ERR_NOMEM);
+        YD_ERR_NOMEM, text);
     CHECK(ptr.bits == 0);
     for (int symmetric = 0; symmetric < 2; symmetric++) {
         ptr = allocate(symmetric, 100 * KIB, NULL);
@@ -28,8 +28,8 @@ static void test_setting(void)
     check_all_refused(8 * MIB + 1, "YONDER_HEAP_LIMIT");
     yd_ptr_t local = allocate(false, me == 0 ? 5 * MIB : 0, NULL),
              shared = allocate(true, 3 * MIB, NULL);
-    CHECK_REFUSED(yd_alloc(YD_WORLD, 1, NULL, &ptr), YD_ERR_NOMEM,
-                  me == 0 ? "YONDER_HEAP_LIMIT" : "rank 0");
+    CHECK_REFUSED(yd_alloc(YD_WORLD, 1, NULL, &ptr), YD_ERR_NOMEM, "YONDER_HEAP_LIMIT");
+    CHECK_CONTAINS(yd_last_error(), "rank 0");
     release(false, local);
     release(true, shared);
     release(true, allocate(true, 8 * MIB, NULL));

@@ -105,6 +105,7 @@ static void test_disagreements(bool odd, size_t count)
 {
     int32_t *data = zeros((count + 1) * sizeof *data * (size_t)ranks);
     size_t bytes = count * sizeof *data;
+    yd_status_t bad = odd ? YD_ERR_ARG : YD_ERR_MISMATCH;
     yd_team_t all = YD_WORLD;
     yd_req_t req;
 
@@ -119,8 +120,10 @@ static void test_disagreements(bool odd, size_t count)
     CHECK_STATUS(yd_alltoall(all, data, data, odd ? 0 : bytes, NULL), YD_ERR_MISMATCH);
     CHECK_STATUS(odd ? yd_barrier(all, NULL) : yd_broadcast(all, data, bytes, 0, NULL),
                  YD_ERR_MISMATCH);
-    CHECK(yd_broadcast(all, odd ? NULL : data, bytes, 0, NULL) != YD_OK);
-    CHECK(yd_reduce(all, data, data, count, YD_INT32, YD_SUM, odd ? ranks : 0, NULL) != YD_OK);
+    /* Every member can give the cause, since the first to print may end the job. */
+    CHECK_REFUSED(yd_broadcast(all, odd ? NULL : data, bytes, 0, NULL), bad, "NULL");
+    CHECK_REFUSED(yd_reduce(all, data, data, count, YD_INT32, YD_SUM, odd ? 4242 : 0, NULL), bad,
+                  "4242");
     yd_status_t status = yd_broadcast(all, data, bytes - odd, 0, &req);
 
     CHECK_STATUS(status == YD_OK ? yd_wait(&req) : status, YD_ERR_MISMATCH);
