@@ -103,10 +103,7 @@ static size_t run_first(void)
     return bytes;
 }
 
-static bool may_run(void)
-{
-    return queued_bytes && !engine_on_progress_thread && !peers.method_running;
-}
+static bool may_run(void) { return queued_bytes && !on_progress_thread && !peers.method_running; }
 
 /* It runs those that were there when it began, so that it ends. */
 static bool poll_queue(void)

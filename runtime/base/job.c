@@ -1,6 +1,7 @@
 #include "runtime/base/job.h"
 
 job_t job;
+THREAD_LOCAL bool on_progress_thread;
 
 void job_describe_phase(void)
 {

@@ -17,6 +17,7 @@ typedef struct {
 } job_t;
 
 extern job_t job;
+extern THREAD_LOCAL bool on_progress_thread;
 
 COLD void job_describe_phase(void);
 

@@ -1,16 +1,12 @@
 #include "runtime/base/yield.h"
 
-#include "runtime/base/base.h"
+#include "runtime/base/job.h"
 
 #include <sched.h>
 
-static THREAD_LOCAL bool naps;
-
-void yield_by_napping(void) { naps = true; }
-
 void yield_core(void)
 {
-    if (naps)
+    if (on_progress_thread)
         nanosleep(&(struct timespec){.tv_nsec = 20 * MICROSECOND}, NULL);
     else
         sched_yield();

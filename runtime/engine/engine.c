@@ -2,7 +2,6 @@
 
 engine_t engine = {.tasks = LIST_INIT(engine.tasks), .network_fd = -1};
 THREAD_LOCAL bool engine_in_method;
-THREAD_LOCAL bool engine_on_progress_thread;
 
 static bool poll_tasks(void)
 {

@@ -38,7 +38,6 @@ typedef struct {
 
 extern engine_t engine;
 extern THREAD_LOCAL bool engine_in_method;
-extern THREAD_LOCAL bool engine_on_progress_thread;
 
 /* Services are polled in this order, so that what one causes the later ones finish. */
 typedef enum {

@@ -1,8 +1,7 @@
 #include "runtime/engine/thread.h"
 
-#include "runtime/base/error.h"
+#include "runtime/base/job.h"
 #include "runtime/base/signals.h"
-#include "runtime/base/yield.h"
 #include "runtime/engine/nudge.h"
 
 #include <errno.h>
@@ -137,10 +136,9 @@ static void *run(void *unused)
     uint64_t next_watch = clock_now() + WATCH_INTERVAL, serving_since = 0;
     unsigned retries = 0;
 
-    engine_on_progress_thread = true;
+    on_progress_thread = true;
     pthread_setname_np(pthread_self(), "yonder");
     ask_for_quick_wakeups();
-    yield_by_napping();
     sem_post(&running);
     while (!progress_thread.stopping) {
         uint64_t now = clock_now();
@@ -208,7 +206,7 @@ __attribute__((destructor)) static void stop_at_exit(void)
 {
     struct timespec limit;
 
-    if (!started || engine_on_progress_thread || node_own_part()->pid != getpid())
+    if (!started || on_progress_thread || node_own_part()->pid != getpid())
         return;
     progress_thread.stopping = true;
     thread_wake();

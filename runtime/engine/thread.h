@@ -8,7 +8,8 @@
 
 #include "runtime/engine/engine.h"
 
-/* It bounds both how long a batch waits and how long a rank that starts to compute is deaf. */
+/* It bounds how long a batch waits, and how long a rank that starts to compute is deaf: one tick,
+ * or one and a half while nothing has come but puts with notices. */
 #define TICK (850 * MICROSECOND)
 /* A program that doesn't poll for this long counts as computing. */
 #define LONG_ABSENCE (150 * MICROSECOND)

@@ -1,5 +1,7 @@
 #include "runtime/notice/watch.h"
 
+#include "runtime/base/job.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -61,7 +63,7 @@ static bool poll_watch(task_t *task)
 static uint64_t doze_watch(task_t *task)
 {
     (void)task;
-    return engine_on_progress_thread ? NEVER : SAMPLE_INTERVAL;
+    return on_progress_thread ? NEVER : SAMPLE_INTERVAL;
 }
 
 static void describe_value(text_t *text, const condition_t *condition, uint64_t value)

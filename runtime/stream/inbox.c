@@ -265,7 +265,7 @@ static bool poll_inbox(void)
     }
     if (!ready_count)
         engine_set_idle(SERVICE_INBOX);
-    else if (advanced && !engine_on_progress_thread)
+    else if (advanced && !on_progress_thread)
         inbox_resume();
     return advanced;
 }

@@ -36,13 +36,14 @@ static inline void outbox_commit(peer_t *peer, char *end)
     frame->used = used;
 }
 
-/* Copies a record, with header.bytes of data, into the batch. */
+/* Copies a record, with header.bytes of data, into the batch. With none, `data` is NULL. */
 ALWAYS_INLINE void outbox_add(peer_t *peer, const record_t *record, const void *data)
 {
     size_t bytes = record->header.bytes;
     char *at = record_write(outbox_reserve(peer, RECORD_MAX_FIELD_BYTES + bytes), record);
 
-    copy_small(at, data, bytes);
+    if (data)
+        copy_small(at, data, bytes);
     outbox_commit(peer, at + bytes);
     peer->open->urgent = true;
 }

@@ -249,7 +249,7 @@ static bool poll_worker(void)
 /* Only the progress thread watches the descriptor; it wakes the program's threads. */
 static uint64_t doze_worker(void)
 {
-    if (!engine_on_progress_thread)
+    if (!on_progress_thread)
         return NEVER;
     if (ucp_worker_arm(worker) != UCS_OK)
         return 0;
