@@ -19,8 +19,9 @@ libinternal_la_SOURCES =
 lib_LTLIBRARIES = libyonder.la
 libyonder_la_SOURCES =
 libyonder_la_LIBADD = $(INTERNAL_LIBS)
+# nodelete: it can't start twice in a process, and must remember that it has ended.
 libyonder_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/packaging/yonder.map \
-    -Wl,-Bsymbolic-functions
+    -Wl,-Bsymbolic-functions -Wl,-z,nodelete
 # libtool fixes the install directory when it links, so a new --prefix needs a new link.
 EXTRA_libyonder_la_DEPENDENCIES = packaging/yonder.map config.status
 # A program's run path doesn't serve the libraries that it loads, and libtool gives those none in

@@ -78,13 +78,32 @@ YD_INLINE void *yd_inline_ptr_local(yd_ptr_t ptr)
     return yd_inline_reach(ptr, 1, &address) ? address : yd_ptr_local(ptr);
 }
 
-/* The C library stores a word twice. A rank that waits for the word, and resets it between the two
- * stores, would see one put arrive twice. */
+#ifdef __SANITIZE_THREAD__
+/* A put may write a word that yd_wait_until reads. The plain copy of an aligned word is atomic too,
+ * but ThreadSanitizer doesn't know that. */
+#define YD_INLINE_COPY_IF_WORD(type)                                                               \
+    if (bytes == sizeof(type) && ((uintptr_t)to | (uintptr_t)from) % sizeof(type) == 0) {          \
+        __atomic_store_n((type *)to, __atomic_load_n((const type *)from, __ATOMIC_ACQUIRE),        \
+                         __ATOMIC_RELEASE);                                                        \
+        return;                                                                                    \
+    }
+#endif
+
+/* The C library copies a word twice, or in pieces. A rank that waits for the word, and resets it
+ * between two stores, would see one put arrive twice; one that polls it with gets would see halves.
+ */
 YD_INLINE void yd_inline_copy(void *to, const void *from, size_t bytes)
 {
-    /* Hides the source's size, or the compiler would warn of the arms that aren't taken. */
+#ifdef __SANITIZE_THREAD__
+    YD_INLINE_COPY_IF_WORD(uint64_t)
+    YD_INLINE_COPY_IF_WORD(uint32_t)
+    YD_INLINE_COPY_IF_WORD(uint16_t)
+    YD_INLINE_COPY_IF_WORD(uint8_t)
+#undef YD_INLINE_COPY_IF_WORD
+#endif
+    /* Hides the buffers' sizes, or the compiler would warn of the arms that aren't taken. */
     if (!__builtin_constant_p(bytes))
-        __asm__("" : "+r"(from));
+        __asm__("" : "+r"(to), "+r"(from));
     if (bytes == 8)
         __builtin_memmove(to, from, 8);
     else if (bytes == 4)
@@ -117,7 +136,7 @@ YD_INLINE yd_status_t yd_inline_get(void *dst, yd_ptr_t src, size_t bytes, const
     if (!YD_LIKELY(bytes - 1 < YD_INLINE_MAX_BYTES && dst && yd_inline_allows(attr) &&
                    yd_inline_reach(src, bytes, &address)))
         return yd_get(dst, src, bytes, attr, req);
-    __builtin_memmove(dst, address, bytes);
+    yd_inline_copy(dst, address, bytes);
     return yd_inline_done(req);
 }
 

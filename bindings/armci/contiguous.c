@@ -18,8 +18,11 @@ ALWAYS_INLINE bool copied(yd_xfer_kind_t kind, void *src, void *dst, int bytes, 
     if (!LIKELY(from && to && size <= MOST_COPIED_HERE))
         return false;
     atomic_thread_fence(memory_order_acq_rel);
+    /* The C library would copy a word twice, which a rank that polls it can see. */
     if (LIKELY(size == sizeof(double)))
         memmove(to, from, sizeof(double));
+    else if (size == sizeof(int))
+        memmove(to, from, sizeof(int));
     else
         memmove(to, from, size);
     return true;

@@ -163,7 +163,7 @@ static served_t serve_get(peer_t *peer, const record_t *record)
         cursor_init(&from, &shape.layout, address, shape.position);
         cursor_pack(to, &from, record->length);
     } else {
-        copy_small(to, address + record->position, record->length);
+        copy_bytes(to, address + record->position, record->length);
     }
     answer_end_data(peer, to + record->length);
     notify(peer, record, record->total);

@@ -1,6 +1,8 @@
 /* Puts and gets of every size, at odd alignments, to every kind of memory. */
 #include "tests/api/support/support.h"
 
+#include <stdalign.h>
+
 enum { GUARD = 32, SWEEP_MAX = 512 * 1024 };
 
 static uint64_t seed_of(int rank, size_t bytes) { return bytes * (size_t)ranks + (size_t)rank; }
@@ -122,6 +124,43 @@ static void test_static_and_stack_memory(void)
     free(all);
 }
 
+typedef struct {
+    region_t region;
+    size_t bytes;
+    atomic_bool done;
+} flicker_t;
+
+static void flicker_or_poll(int thread, void *user)
+{
+    flicker_t *flicker = user;
+    _Atomic uint64_t *word = flicker->region.mine;
+
+    for (uint64_t bits = 0; thread == 0 && !flicker->done; bits = ~bits)
+        atomic_store_explicit(word, bits, memory_order_relaxed);
+    if (thread == 0)
+        return;
+    for (double end = clock_seconds() + 0.02; clock_seconds() < end;) {
+        alignas(8) unsigned char seen[sizeof *word];
+
+        CHECK_OK(yd_get(seen, flicker->region.at[next], flicker->bytes, NULL, NULL));
+        CHECK(all_bytes_are(seen, flicker->bytes, seen[0]));
+    }
+    flicker->done = true;
+}
+
+/* A get of a word that its owner keeps changing gives one of its values, and never a mix. */
+static void test_words_are_read_whole(void)
+{
+    flicker_t flicker = {.region = region_make(REGION_SYMMETRIC, sizeof(uint64_t))};
+
+    for (flicker.bytes = 2; flicker.bytes <= 8; flicker.bytes *= 2) {
+        flicker.done = false;
+        CHECK_OK(yd_barrier(YD_WORLD, NULL));
+        threads_run(2, flicker_or_poll, &flicker);
+    }
+    region_free(&flicker.region);
+}
+
 int main(void)
 {
     job_start();
@@ -132,6 +171,7 @@ int main(void)
         test_overlap(kind, 300 * KIB);
     }
     test_zero_bytes();
+    test_words_are_read_whole();
     test_static_and_stack_memory();
     return job_end();
 }

@@ -3,13 +3,15 @@
 # shellcheck source=tests/launch/common.sh
 source "$TEST_SOURCE_DIR/tests/launch/common.sh"
 
+# A rank that exits without yd_finalize frees nothing, and LeakSanitizer would change its status.
+export ASAN_OPTIONS=detect_leaks=0
 run=(yonder run -n 3)
 expect 7 'last words' 'rank 1 exited with status 7 without calling yd_finalize' -- \
     "${run[@]}" ending exit 7
 expect 1 'last words' 'rank 1 exited with status 0 without' -- "${run[@]}" ending exit 0
 expect 137 'last words' 'rank 1 was killed by SIGKILL' -- "${run[@]}" ending signal 9
 expect 139 'last words' 'rank 1 was killed by SIGSEGV' -- \
-    env ASAN_OPTIONS=handle_segv=0 TSAN_OPTIONS=handle_segv=0 "${run[@]}" ending signal 11
+    env ASAN_OPTIONS="$ASAN_OPTIONS:handle_segv=0" TSAN_OPTIONS=handle_segv=0 "${run[@]}" ending signal 11
 expect 129 'rank 1 was killed by SIGHUP' -- env --default-signal=HUP "${run[@]}" ending signal 1
 expect 11 "own handler ran" 'rank 1 exited with status 11' -- "${run[@]}" ending handled 11
 expect 0 'last words' -- "${run[@]}" ending abort 0

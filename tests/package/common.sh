@@ -34,6 +34,8 @@ try_armci_folder() {
 # and runs it under the `yonder` on PATH. The loader gets no help but the modules' flags and FLAG.
 try_modules() {
     local file module compiler program result launcher
+    # Open MPI and gfortran leak.
+    local -x ASAN_OPTIONS=detect_leaks=0
     unset LD_LIBRARY_PATH
     export PKG_CONFIG_PATH=$1/pkgconfig
     for file in "$1"/pkgconfig/*.pc; do

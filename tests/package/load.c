@@ -32,5 +32,10 @@ int main(int argc, char **argv)
     CALL(yd_free_local, box);
     CALL(yd_finalize, );
     CHECK_OK(dlclose(library));
+
+    library = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
+    CHECK(library);
+    ((__typeof__(yd_set_error_mode) *)find(library, "yd_set_error_mode"))(YD_ERRORS_RETURN);
+    CHECK_EQ(((__typeof__(yd_init) *)find(library, "yd_init"))(), YD_ERR_STATE);
     return 0;
 }

@@ -170,7 +170,8 @@ static void check_busy_target(void)
 }
 
 /* Ranks 0 and 1 count in turns. A put that stored its word twice would now and then undo the other
- * rank's answer, which would then see the same number again. */
+ * rank's answer, which would then see the same number again. A get in pieces would see a mix of
+ * two. */
 static void count_in_turns(size_t bytes)
 {
     enum { PERIOD = 1000, STOP = PERIOD };
@@ -196,7 +197,7 @@ static void check_words_are_stored_once(void)
 
     /* Only a put to a neighbour is the binding's own copy. */
     gex_System_QueryNbrhdInfo(NULL, &neighbours, NULL);
-    for (bytes = 4; bytes <= 8 && ranks == 2 && neighbours == 2; bytes *= 2) {
+    for (bytes = 2; bytes <= 8 && ranks == 2 && neighbours == 2; bytes *= 2) {
         memset(mine, 0, 8);
         barrier();
         count_in_turns(bytes);

@@ -40,13 +40,13 @@ GEXY_INLINE char *gexy_mapped(const struct gexy_peer *peer, const void *address)
     return peer->mapped + ((uintptr_t)address - peer->address);
 }
 
-/* Clients poll words that puts write, and memmove may store a word twice. These headers keep
- * Yonder's names from the client, so they can't share its copy. */
+/* Clients poll words that puts write, and memmove may copy a word twice or in pieces. These headers
+ * keep Yonder's names from the client, so they can't share its copy. */
 GEXY_INLINE void gexy_copy(void *to, const void *from, size_t bytes)
 {
-    /* Hides the source's size, or the compiler would warn of the arms that aren't taken. */
+    /* Hides the buffers' sizes, or the compiler would warn of the arms that aren't taken. */
     if (!__builtin_constant_p(bytes))
-        __asm__("" : "+r"(from));
+        __asm__("" : "+r"(to), "+r"(from));
     switch (bytes) {
     case 2:
         __builtin_memmove(to, from, 2);
@@ -107,7 +107,7 @@ GEXY_INLINE gex_Event_t gexy_get(const char *call, gexy_mode_t mode, gex_TM_t tm
     gexy_check_flags(call, flags);
     if (GASNETT_PREDICT_FALSE(!peer || !dest))
         return gexy_get_far(call, mode, tm, dest, rank, src, bytes);
-    __builtin_memmove(dest, gexy_mapped(peer, src), bytes);
+    gexy_copy(dest, gexy_mapped(peer, src), bytes);
     gasnett_local_rmb();
     return GEX_EVENT_INVALID;
 }
