@@ -95,6 +95,7 @@ static void take_turns(MPI_Win window, yd_ptr_t there, const int64_t *mine)
         CHECK_OK(yd_flush_all());
         MPI_Barrier(MPI_COMM_WORLD);
         MPI_Win_sync(window);
+        yd_membar(); /* ThreadSanitizer can't follow MPI's synchronisation */
         MPI_Barrier(MPI_COMM_WORLD);
 
         MPI_Fetch_and_op(&one, &old, MPI_INT64_T, next, 0, MPI_SUM, window);
