@@ -3,6 +3,13 @@
 
 #include <stdio.h>
 
+/* ThreadSanitizer keeps four bytes of its own for each of the program's. */
+#ifdef __SANITIZE_THREAD__
+enum { FOOTPRINT = 5 };
+#else
+enum { FOOTPRINT = 1 };
+#endif
+
 static size_t available_bytes(void)
 {
     FILE *file = fopen("/proc/meminfo", "r");
@@ -64,7 +71,7 @@ static bool test_heap(size_t bytes)
 {
     yd_ptr_t remote = {0};
 
-    if (me == ranks - 1 && available_bytes() > 2 * bytes + bytes / 2) {
+    if (me == ranks - 1 && available_bytes() > FOOTPRINT * (2 * bytes + bytes / 2)) {
         yd_status_t status = yd_alloc_local(2 * bytes, NULL, &remote);
 
         /* The origin's buffer is private memory, so only this probe meets the cgroup's limit. */
@@ -129,7 +136,8 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "huge") == 0) {
         if (!test_heap(4096 * MIB + 4104)) {
             job_end();
-            check_skip("a transfer above 4 GiB needs 10 GiB of free memory");
+            check_skip(
+                "a transfer above 4 GiB needs 10 GiB of free memory, or 50 under ThreadSanitizer");
         }
     } else {
         CHECK(test_heap(33 * MIB + 8));

@@ -28,6 +28,8 @@ static atomic_int opened;
 static line_source_t own_source;
 static int own_pipe, poller;
 static atomic_bool finished;
+/* PMIx's thread may have something to say while the main thread closes `own_pipe`. */
+static pthread_mutex_t own_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void close_source(line_source_t *source)
 {
@@ -166,8 +168,18 @@ void output_say(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    dprintf(own_pipe, "yonder run: %s\n", text);
+    pthread_mutex_lock(&own_lock);
+    if (own_pipe >= 0)
+        dprintf(own_pipe, "yonder run: %s\n", text);
+    pthread_mutex_unlock(&own_lock);
 }
 
-void output_finish(void) { close(own_pipe); }
+void output_finish(void)
+{
+    pthread_mutex_lock(&own_lock);
+    close(own_pipe);
+    own_pipe = -1;
+    pthread_mutex_unlock(&own_lock);
+}
+
 bool output_is_finished(void) { return finished; }

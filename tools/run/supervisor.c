@@ -169,8 +169,8 @@ void supervisor_run(const plan_t *plan, int lifeline, void (*clean_up)(const pla
     spawn_prepare(plan->size);
     watch_children();
     news_start();
-    server_start(plan);
     output_start(plan->size);
+    server_start(plan);
     ranks_start(plan);
 
     run_ranks(plan);
