@@ -117,6 +117,8 @@ contains
     case ('each')
       a(:2) = points(:)[n]%y
     case ('component')
+      ! gfortran also refers to this image's element, which UndefinedBehaviorSanitizer checks.
+      allocate (h%list(1))
       h[n]%list(1) = 1
     case ('team')
       sync team (undefined)
