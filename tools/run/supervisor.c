@@ -64,21 +64,28 @@ static void hear_news(void)
         ranks_hear(&news);
 }
 
-/* Returns whether any child is left. What a rank told the server is heard before its end. */
+/* Returns whether any child is left. What a rank told the server is heard before its end, and while
+ * it is still a zombie, so that it gets the blame for an abort that its death has caused. */
 static bool reap(void)
 {
     struct signalfd_siginfo info;
-    int status;
-    pid_t pid;
 
     while (read(watch.children, &info, sizeof info) > 0)
         continue;
-    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+    for (;;) {
+        siginfo_t child = {0};
+        int status;
+
+        if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0)
+            return false;
+        if (child.si_pid == 0)
+            return true;
         hear_news();
+        if (waitpid(child.si_pid, &status, WNOHANG) != child.si_pid)
+            continue;
         notice_group_signal(status);
-        ranks_ended(pid, status);
+        ranks_ended(child.si_pid, status);
     }
-    return pid == 0;
 }
 
 static bool attend(void)
