@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_SECONDS 2.0
+#define TELLING_NANOSECONDS ((uint64_t)1e9)
 #define LAST_WORDS_NANOSECONDS ((uint64_t)200e6)
 
 static yd_team_t exit_team; /* apart, because the client may be in the middle of a collective */
@@ -68,6 +69,33 @@ static void on_quit(yd_call_t *call, const void *args, size_t bytes, void *user)
         kill(process, SIGQUIT);
 }
 
+/* It only tests, because this may be a handler. */
+static void await_quit(int rank, gasnett_tick_t end)
+{
+    yd_req_t request;
+    bool done = false;
+    yd_status_t status =
+        TRY(yd_send(rank, quit_method, NULL, 0, &(yd_attr_t){.flags = YD_REMOTE}, &request));
+
+    while (status == YD_OK && !done && gasnett_ticks_now() < end) {
+        gasnett_sched_yield();
+        status = TRY(yd_test(&request, &done));
+    }
+}
+
+/* All are told before any is waited for, so that one that is stuck holds up no other. */
+static void tell_the_others(void)
+{
+    for (int rank = 0; rank < yd_size(); rank++)
+        if (rank != yd_rank())
+            (void)TRY(yd_send(rank, quit_method, NULL, 0, NULL, NULL));
+    gasnett_tick_t end = gasnett_ticks_now() + TELLING_NANOSECONDS;
+
+    for (int rank = 0; rank < yd_size() && gasnett_ticks_now() < end; rank++)
+        if (rank != yd_rank())
+            await_quit(rank, end);
+}
+
 static _Noreturn void end_the_others(int status)
 {
     if (told_to_quit) {
@@ -75,9 +103,7 @@ static _Noreturn void end_the_others(int status)
          * a signal handler that has interrupted Yonder. */
         linger(10 * LAST_WORDS_NANOSECONDS);
     } else {
-        for (int rank = 0; rank < yd_size(); rank++)
-            if (rank != yd_rank())
-                (void)TRY(yd_send(rank, quit_method, NULL, 0, NULL, NULL));
+        tell_the_others();
         linger(LAST_WORDS_NANOSECONDS);
     }
     yd_abort(status, NULL);
