@@ -101,9 +101,11 @@ YD_INLINE void yd_inline_copy(void *to, const void *from, size_t bytes)
     YD_INLINE_COPY_IF_WORD(uint8_t)
 #undef YD_INLINE_COPY_IF_WORD
 #endif
+#ifndef __clang_analyzer__
     /* Hides the buffers' sizes, or the compiler would warn of the arms that aren't taken. */
     if (!__builtin_constant_p(bytes))
         __asm__("" : "+r"(to), "+r"(from));
+#endif
     if (bytes == 8)
         __builtin_memmove(to, from, 8);
     else if (bytes == 4)

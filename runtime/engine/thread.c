@@ -24,6 +24,7 @@ static pthread_t thread;
 static bool started;
 static sem_t running;
 static int timer = -1;
+static _Atomic uint64_t next_watch; /* written with the engine's lock held */
 
 static void set_timer(uint64_t nanoseconds)
 {
@@ -97,6 +98,21 @@ static bool program_will_collect(bool was_armed)
            (was_armed || clock_rough() - polled_at < TICK / 2);
 }
 
+static bool watch_is_due(uint64_t now)
+{
+    return now >= atomic_load_explicit(&next_watch, memory_order_relaxed) ||
+           progress_thread.watch_now;
+}
+
+void thread_watch_if_due(uint64_t now)
+{
+    if (!watch_is_due(now))
+        return;
+    progress_thread.watch_now = false;
+    atomic_store_explicit(&next_watch, now + WATCH_INTERVAL, memory_order_relaxed);
+    engine_watch(now);
+}
+
 /* Serves until nothing is left, then arms. Gives how long the thread may sleep, or 0 if it must
  * look again first. */
 static uint64_t serve(bool after_standing_by)
@@ -105,6 +121,7 @@ static uint64_t serve(bool after_standing_by)
     while (engine_poll()) {
         if (program_is_waiting() || progress_thread.stopping)
             return 0;
+        thread_watch_if_due(clock_now());
         engine_share();
     }
     if (progress_thread.ticking)
@@ -133,7 +150,7 @@ static void stand_by(uint64_t absence)
 
 static void *run(void *unused)
 {
-    uint64_t next_watch = clock_now() + WATCH_INTERVAL, serving_since = 0;
+    uint64_t serving_since = 0;
     unsigned retries = 0;
 
     on_progress_thread = true;
@@ -143,11 +160,9 @@ static void *run(void *unused)
     while (!progress_thread.stopping) {
         uint64_t now = clock_now();
 
-        if (now >= next_watch || progress_thread.watch_now) {
-            progress_thread.watch_now = false;
-            next_watch = now + WATCH_INTERVAL;
+        if (watch_is_due(now)) {
             engine_lock();
-            engine_watch(now);
+            thread_watch_if_due(clock_now());
             engine_unlock();
         }
         if (program_is_waiting() || program_is_testing() || program_will_collect(serving_since)) {
@@ -185,6 +200,7 @@ yd_status_t thread_start(void)
         return ERROR(YD_ERR_SYSTEM, "can't create a timer: %s. Raise `ulimit -n`.",
                      strerror(errno));
     sem_init(&running, 0, 0);
+    next_watch = clock_now() + WATCH_INTERVAL;
     sigset_t mask = signals_block();
     int failure = pthread_create(&thread, NULL, run, NULL);
 

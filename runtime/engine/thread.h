@@ -26,6 +26,7 @@ typedef struct {
     atomic_bool standing_by;
     atomic_bool stopping;
     /* The rest is guarded by the engine's lock. */
+    bool in_method;         /* so the threads that wait must watch the network, and for deaths */
     bool ticking;           /* the timer has been set since it was last armed */
     uint64_t polling_since; /* by the rough clock */
 } progress_thread_t;
@@ -39,6 +40,8 @@ void thread_wake(void);
 
 void thread_put_timer_back(void);
 void thread_start_tick(void);
+/* Calls engine_watch a few times a second. */
+void thread_watch_if_due(uint64_t now);
 
 /* The program is polling, and will do so at least once more. */
 static inline void thread_reassure(void)

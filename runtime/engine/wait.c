@@ -44,6 +44,8 @@ static bool sleep_once(const waiter_t *waiter, uint64_t now)
 
     if (wait->deadline)
         limit = min_size(limit, wait->deadline - now);
+    if (progress_thread.in_method && engine.network_fd >= 0)
+        limit = min_size(limit, TICK);
     engine.sleepers++;
     if (limit && !wait->is_over(wait->subject)) {
         wait_count_spinner(-1);
@@ -108,6 +110,8 @@ static yd_status_t mind_the_time(waiter_t *waiter, uint64_t now)
         wait->describe(wait->subject, &what);
         return ERROR(YD_ERR_TIMEOUT, "the time ran out while waiting for %s.", what.chars);
     }
+    if (progress_thread.in_method)
+        thread_watch_if_due(now);
     report_if_due(&waiter->report, wait, now);
     if (now - waiter->began > SECOND && error_is_fatal() && wait_find_lost_error &&
         wait_find_lost_error() != YD_OK)
@@ -200,6 +204,8 @@ bool wait_test(void)
         thread_reassure();
         atomic_store_explicit(&progress_thread.tested_at, progress_thread.polled_at,
                               memory_order_relaxed);
+        if (UNLIKELY(progress_thread.in_method))
+            thread_watch_if_due(clock_now());
     }
     bool advanced = poll_once();
 

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_WAIT_H
 #define RUNTIME_WAIT_H
 
-#include "runtime/base/error.h"
+#include "runtime/base/job.h"
 #include "runtime/base/text.h"
 #include "runtime/engine/thread.h"
 
@@ -34,9 +34,23 @@ static inline void wait_count_spinner(int change)
     atomic_store_explicit(spinning, before + (unsigned)change, memory_order_relaxed);
 }
 
-/* Around a method: a thread that runs one isn't polling, so the progress thread should. */
-static inline void wait_pause(void) { wait_count_spinner(-(int)wait_is_polling); }
-static inline void wait_resume(void) { wait_count_spinner(wait_is_polling); }
+/* Around a method. A thread that runs one isn't polling, so the others should. */
+static inline void wait_pause(void)
+{
+    wait_count_spinner(-(int)wait_is_polling);
+    if (!on_progress_thread)
+        return;
+    progress_thread.in_method = true;
+    if (engine.network_fd >= 0)
+        engine_wake_sleepers();
+}
+
+static inline void wait_resume(void)
+{
+    wait_count_spinner(wait_is_polling);
+    if (on_progress_thread)
+        progress_thread.in_method = false;
+}
 
 yd_status_t wait_deadline(double seconds, uint64_t *deadline);
 

@@ -23,6 +23,7 @@ typedef struct {
     list_t link;
     _Atomic uint64_t *word;
     list_t holders, waiters;
+    bool counted; /* in peers.lock_queues */
 } managed_t;
 
 static map_t by_address;
@@ -58,8 +59,15 @@ static bool drop_claims(list_t *claims, int rank, bool all)
     return any;
 }
 
+static void count_queue(managed_t *lock, bool has_waiters)
+{
+    peers.lock_queues += has_waiters - lock->counted;
+    lock->counted = has_waiters;
+}
+
 static void forget(managed_t *lock)
 {
+    count_queue(lock, false);
     map_remove(&by_address, (uintptr_t)lock->word);
     list_remove(&lock->link);
     drop_claims(&lock->holders, YD_ANY_RANK, true);
@@ -80,6 +88,7 @@ static void grant(managed_t *lock)
         list_append(&lock->holders, &next->link);
         answer_token(peer_get(next->rank), next->token);
     }
+    count_queue(lock, !list_is_empty(&lock->waiters));
     if (list_is_empty(&lock->holders)) {
         word_swap(lock->word, WORD_MANAGED, 0);
         forget(lock);
@@ -109,7 +118,7 @@ static managed_t *manage(_Atomic uint64_t *word)
             return NULL;
     } while (!atomic_compare_exchange_weak(word, &seen, WORD_MANAGED));
     lock = must_alloc(sizeof *lock);
-    lock->word = word;
+    *lock = (managed_t){.word = word};
     list_init(&lock->holders);
     list_init(&lock->waiters);
     list_append(&managed_locks, &lock->link);

@@ -13,6 +13,7 @@
 
 static void (*listeners[4])(peer_t *peer);
 static size_t listener_count;
+static int *mourned; /* peers.dead_count ranks, in the order of their burial */
 
 /* Deaths that the launcher's thread has announced, and the progress thread has yet to hear. */
 static struct {
@@ -33,16 +34,14 @@ void death_tell(peer_t *peer, record_kind_t kind, uint8_t type, uint64_t subject
     outbox_send(peer);
 }
 
-/* Each rank tells those that it talks to, once, and its neighbours read the flag. */
-static void spread_news(const peer_t *dead)
+/* Each rank tells each that it talks to, once. One that connects later hears at the next watch. */
+static void spread_news(void)
 {
-    if (dead->index >= 0)
-        node.parts[dead->index].dead = true;
     LIST_FOR_EACH (link, &peers.all) {
         peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
 
-        if (peer->link)
-            death_tell(peer, RECORD_DEATH, DEATH_RUMOUR, (uint64_t)dead->rank);
+        while (peer->deaths_told < peers.dead_count && !peer->cause && (peer->link || peer->frames))
+            death_tell(peer, RECORD_DEATH, DEATH_RUMOUR, (uint64_t)mourned[peer->deaths_told++]);
     }
 }
 
@@ -67,13 +66,16 @@ static void bury(peer_t *peer)
     if (peer->left || (peer->index >= 0 && node.parts[peer->index].left))
         return;
     peer->mourned = true;
-    peers.dead_count++;
+    mourned = must_realloc(mourned, ((size_t)peers.dead_count + 1) * sizeof *mourned);
+    mourned[peers.dead_count++] = peer->rank;
     peers.exceptions++;
     peers_publish();
     if (peer->index >= 0)
         segment_close_windows(peer->rank);
+    if (!peers.leaving && peer->index >= 0)
+        node.parts[peer->index].dead = true;
     if (!peers.leaving)
-        spread_news(peer);
+        spread_news();
     for (size_t i = 0; i < listener_count; i++)
         listeners[i](peer);
 }
@@ -123,8 +125,9 @@ static void watch_neighbours(void)
 static void watch_link(peer_t *peer, uint64_t now)
 {
     double silence = (double)(now - peer->silent_since) / SECOND;
-    bool waiting = engine.sleepers || node_own_part()->spinning || peer->unanswered ||
-                   peer->acked < peer->asked || progress_thread.tests != peer->tests_watched;
+    bool waiting = engine.sleepers || node_own_part()->spinning || peers.lock_queues ||
+                   peer->unanswered || peer->acked < peer->asked ||
+                   progress_thread.tests != peer->tests_watched;
 
     peer->tests_watched = progress_thread.tests;
     if (peer->frames != peer->frames_watched || !peer->silent_since ||
@@ -171,6 +174,8 @@ static void watch(uint64_t now)
 {
     hear_launcher();
     watch_neighbours();
+    if (peers.dead_count && !peers.leaving)
+        spread_news();
     /* Every sender writes to one queue there, and nothing gets past a place left half written. */
     if (peers.dead_count && ucx_jammed_for(now) > JAM_LIMIT)
         error_fatal(
@@ -219,4 +224,6 @@ void death_stop(void)
     news.ranks = NULL;
     news.count = 0;
     pthread_mutex_unlock(&news.lock);
+    free(mourned);
+    mourned = NULL;
 }

@@ -72,6 +72,7 @@ typedef struct peer {
     /* ---- Signs of life ---- */
     uint64_t frames, frames_watched, frames_mourned, silent_since;
     unsigned tests_watched;
+    int deaths_told;
     bool pinged;
 } peer_t;
 
@@ -81,7 +82,8 @@ typedef struct {
     list_t expected;  /* neighbours that may owe an answer */
     uint64_t tickets; /* number the errands */
     int dead_count;
-    bool congested; /* this rank's queue of polled methods is long */
+    int lock_queues; /* locks here that ranks wait for, so that their holders must be watched */
+    bool congested;  /* this rank's queue of polled methods is long */
     bool method_running;
     bool leaving; /* this rank is, so it spreads no more news of deaths */
     bool audited; /* flushes check source buffers */

@@ -51,6 +51,13 @@ yonder_script_test(tests/api/programs/together.sh CONFIGS ${ALL_CONFIGS} RANKS 4
 
 yonder_unit_test(tests/api/hosted/forked CONFIGS ${ALL_CONFIGS} RANKS 1 2 5)
 yonder_unit_test(tests/api/hosted/forked NAME api/hosted/bad ARGS bad RANKS 1)
+macro(death_test case)
+    yonder_unit_test(tests/api/hosted/deaths NAME api/hosted/death-${case} ARGS ${case} RANKS 3 ${ARGN})
+endmacro()
+death_test(late CONFIGS shm tcp mixed)
+death_test(busy CONFIGS shm)
+death_test(method CONFIGS shm tcp mixed ENV YONDER_SPIN_SECONDS=0)
+death_test(holder CONFIGS tcp ucxshm ENV YONDER_PEER_SECONDS=2)
 yonder_test(tests/api/hosted/mpi LAUNCHER mpirun NEEDS MPI CONFIGS shm tcp RANKS 3)
 yonder_test(tests/api/hosted/mpi NAME api/hosted/beside-mpi ARGS pmix LAUNCHER mpirun NEEDS MPI
             CONFIGS mixed RANKS 3)

@@ -1,32 +1,8 @@
-/* The smallest host: TEST_RANKS forked processes, whose allgather is a shared page. Given "doctor",
- * the last rank's card says that it is another kind of machine, and every rank must refuse it. */
+/* A job that forked processes host. Given "bad", hosts that Yonder must refuse. */
 #include "tests/api/hosted/exercise.h"
+#include "tests/api/hosted/forks.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-
-typedef struct {
-    pthread_barrier_t barrier;
-    char cards[MIB];
-} board_t;
-
-static board_t *board;
-static yd_host_t host;
-
-static void barrier(void) { pthread_barrier_wait(&board->barrier); }
-
-static int allgather(void *all, const void *mine, size_t bytes, void *user)
-{
-    CHECK(user == &host && bytes * (size_t)host.size <= sizeof board->cards);
-    memcpy(board->cards + (size_t)host.rank * bytes, mine, bytes);
-    barrier();
-    memcpy(all, board->cards, bytes * (size_t)host.size);
-    barrier();
-    return 0;
-}
 
 static int failing_allgather(void *all, const void *mine, size_t bytes, void *user)
 {
@@ -60,26 +36,10 @@ static int rank_main(const char *mode)
 
 int main(int argc, char **argv)
 {
-    const char *size = getenv("TEST_RANKS");
-    pthread_barrierattr_t shared;
     int status;
 
-    host = (yd_host_t){
-        .size = size ? (int)strtol(size, NULL, 10) : 2, .allgather = allgather, .user = &host};
-    board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    CHECK(board != MAP_FAILED);
-    pthread_barrierattr_init(&shared);
-    pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
-    pthread_barrier_init(&board->barrier, &shared, (unsigned)host.size);
-    for (host.rank = 0; host.rank < host.size; host.rank++) {
-        pid_t child = fork();
-
-        CHECK(child >= 0);
-        if (child == 0) {
-            prctl(PR_SET_PDEATHSIG, SIGKILL);
-            return rank_main(argc > 1 ? argv[1] : "");
-        }
-    }
+    if (fork_ranks() == 0)
+        return rank_main(argc > 1 ? argv[1] : "");
     while (wait(&status) > 0)
         CHECK_EQ(status, 0);
     return EXIT_SUCCESS;

@@ -44,9 +44,11 @@ GEXY_INLINE char *gexy_mapped(const struct gexy_peer *peer, const void *address)
  * keep Yonder's names from the client, so they can't share its copy. */
 GEXY_INLINE void gexy_copy(void *to, const void *from, size_t bytes)
 {
+#ifndef __clang_analyzer__
     /* Hides the buffers' sizes, or the compiler would warn of the arms that aren't taken. */
     if (!__builtin_constant_p(bytes))
         __asm__("" : "+r"(to), "+r"(from));
+#endif
     switch (bytes) {
     case 2:
         __builtin_memmove(to, from, 2);
