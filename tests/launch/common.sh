@@ -13,9 +13,13 @@ else
         exec "${sandbox[@]}" bash -c 'bash "$@"; exit' - "$0" --in-sandbox "$@"
     fi
 fi
+own_folders=()
 if [[ $SANDBOX == yes ]]; then
     ip link set lo up
-    [[ $TEST_BUILD_DIR$TEST_SOURCE_DIR == */dev/shm/* ]] || mount -t tmpfs tmpfs /dev/shm
+    if [[ $TEST_BUILD_DIR$TEST_SOURCE_DIR != */dev/shm/* ]]; then
+        mount -t tmpfs tmpfs /dev/shm
+        own_folders+=(/dev/shm)
+    fi
 fi
 
 # shellcheck source=tests/harness/script.sh
@@ -23,6 +27,7 @@ source "$TEST_SOURCE_DIR/tests/harness/script.sh"
 
 mkdir tmp
 export TMPDIR=$scratch/tmp
+own_folders+=("$TMPDIR")
 PATH=$TEST_BUILD_DIR/tests/launch:$PATH
 
 need_sandbox() {
@@ -50,9 +55,8 @@ no_process_left() {
 }
 
 no_file_left() {
-    local places=("$TMPDIR")
-    [[ $SANDBOX == no ]] || places+=(/dev/shm)
-    [[ -z $(find "${places[@]}" -mindepth 1) && ($SANDBOX == no || $(wc -l </proc/sysvipc/shm) == 1) ]]
+    [[ -z $(find "${own_folders[@]}" -mindepth 1) ]] &&
+        [[ $SANDBOX == no || $(wc -l </proc/sysvipc/shm) == 1 ]]
 }
 
 check_no_debris() {

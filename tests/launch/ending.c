@@ -37,10 +37,16 @@ static _Noreturn void end(const char *how, int number)
 }
 
 /* The others must be left to finish, however long they take. */
-static int leave_early(const char *how, int number)
+static int leave_early(const char *how, int number, yd_ptr_t memory)
 {
     int rank = yd_rank();
 
+    /* A barrier may fail where it is still under way when a member resigns. */
+    if (is(how, "resign") && rank == 1)
+        CHECK_OK(yd_notice_take_many(YD_ANY_RANK, 1, (size_t)yd_size() - 1, NULL, NULL));
+    else if (is(how, "resign"))
+        CHECK_OK(yd_put(yd_ptr_on(memory, 1), NULL, 0, &(yd_attr_t){.flags = YD_NOTIFY, .tag = 1},
+                        NULL));
     CHECK_OK(rank == 1 && is(how, "resign") ? yd_resign() : yd_finalize());
     if (rank == 1)
         return number;
@@ -66,7 +72,7 @@ int main(int argc, char **argv)
     CHECK_OK(yd_barrier(YD_WORLD, NULL));
 
     if (is(how, "finalize") || is(how, "resign"))
-        return leave_early(how, number);
+        return leave_early(how, number, memory);
     if (is(how, "never") || is(how, "catch")) {
         printf("ready %d %d\n", yd_rank(), (int)getpid());
         fflush(stdout);

@@ -33,7 +33,7 @@ run_seed() {
         return
     echo "FAILED with status $status: ${command[*]}"
     cat log
-    find "$TMPDIR" /dev/shm -mindepth 1 -print -delete
+    find "${own_folders[@]}" -mindepth 1 -print -delete
     [[ $SANDBOX == no ]] || ipcrm --all=shm --verbose
     return 1
 }

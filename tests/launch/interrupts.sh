@@ -35,6 +35,7 @@ kill -KILL "$(pgrep -P "$launcher")"
 ends_with 137 'the launcher was killed by SIGKILL'
 
 # With both of the launcher's processes gone, each rank notices by itself.
+: >log
 yonder run -n 3 sh -c 'ending never; exit' >log 2>&1 &
 launcher=$!
 await has_lines 3 ^ready log

@@ -29,7 +29,9 @@ expect 125 "can't write the job's output: No space" -- bash -c 'yonder run -n 2 
 # A reader that has stopped doesn't keep a failed job alive.
 mkfifo stuck
 exec 3<>stuck
-yonder run -n 1 sh -c 'echo $$ >pid; exec yes' : -n 1 sh -c 'sleep 0.2; exit 3' >stuck &
+# Rank 0 first prints more than the FIFO holds.
+yonder run -n 1 sh -c 'yes | head -c 70000; echo $$ >pid; exec yes' : \
+    -n 1 sh -c 'until test -s pid; do sleep 0.02; done; exit 3' >stuck &
 await test -s pid
 await test ! -e "/proc/$(cat pid)"
 kill $!

@@ -5,6 +5,9 @@ source "$TEST_SOURCE_DIR/tests/harness/script.sh"
 # A make that started ctest must not steer the ones that these tests start.
 unset MAKEFLAGS MAKELEVEL MFLAGS
 
+# Two mpiruns at once would race to make and remove their common folder in /tmp.
+export OMPI_MCA_orte_tmpdir_base=$scratch
+
 # copy_tree FOLDER: the files that make puts in the tarball.
 copy_tree() {
     make -s -C "$TEST_BUILD_DIR" distdir distdir="$scratch/$1"

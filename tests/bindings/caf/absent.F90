@@ -21,7 +21,10 @@ program absent
   call check(size(failed_images()) + size(stopped_images()) == 0, 'nobody is absent yet')
   call check(image_status(gone) == 0, 'an active image')
   sync all
+  ! SYNC ALL may report a failure where it is still under way, so the others finish it first.
+  if (me /= gone) sync images (gone)
   if (me == gone) then
+    sync images (*)
     if (how == 'stop') stop
     lock (gate[host])
     fail image
