@@ -202,6 +202,8 @@ static bool deallocate(caf_coarray_t *coarray, const caf_report_t *report)
 {
     caf_segment_flush(report);
     yd_errors_return_begin();
+    if (coarray->before_free)
+        coarray->before_free(coarray);
     yd_status_t status = yd_free(coarray->team->core, coarray->ptr);
     yd_errors_return_end();
     if (status != YD_OK)

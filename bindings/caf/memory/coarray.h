@@ -8,8 +8,9 @@
 
 /* One element of a coarray of LOCK_TYPE. */
 typedef struct {
-    uint64_t word; /* the core's lock */
-    int32_t note;  /* see sync/lock.c */
+    uint64_t word;      /* the core's lock */
+    int32_t note;       /* see sync/lock.c */
+    int32_t least_home; /* see sync/critical.c */
 } caf_lock_t;
 
 /* One element of a coarray of EVENT_TYPE. Posts are notices, and only the owner touches this. */
@@ -29,6 +30,7 @@ struct caf_coarray {
     /* The variable that was allocated, and its token. MOVE_ALLOC may since have emptied it. */
     caf_descriptor_t *variable;
     void **token;
+    void (*before_free)(const caf_coarray_t *coarray); /* may be NULL */
     bool has_bounds;
     caf_descriptor_t bounds;
     /* The addresses of the copies on the ranks from `first_near`, as far as they have been needed.

@@ -27,6 +27,19 @@ static void add_held(yd_ptr_t lock)
     held.locks[held.count++] = lock;
 }
 
+/* A lock that is deallocated while held must not count for whatever is allocated there next. */
+static void release_held_in(const caf_coarray_t *coarray)
+{
+    for (size_t i = held.count; i-- > 0;) {
+        yd_ptr_t lock = held.locks[i];
+
+        if (lock.bits - caf_coarray_at(coarray, yd_ptr_rank(lock), 0).bits < coarray->bytes) {
+            held.locks[i] = held.locks[--held.count];
+            yd_unlock(lock, NULL);
+        }
+    }
+}
+
 /* Returns the previous note, or 0 if the lock's image has failed. */
 static int32_t update_note(yd_ptr_t lock, yd_op_t op, int32_t note)
 {
@@ -59,6 +72,13 @@ static yd_status_t wait_for_lock(yd_ptr_t lock, int image)
     return status;
 }
 
+static bool any_has_failed(void)
+{
+    size_t count = 0;
+
+    return yd_dead_ranks(NULL, 0, &count) == YD_OK && count > 0;
+}
+
 static void acquire(yd_ptr_t lock, int image, int *acquired, const caf_report_t *report)
 {
     bool taken = true;
@@ -74,7 +94,9 @@ static void acquire(yd_ptr_t lock, int image, int *acquired, const caf_report_t 
     add_held(lock);
     if (acquired)
         *acquired = 1;
-    if (report->stat && update_note(lock, YD_REPLACE, 0) == CAF_STAT_FAILED_IMAGE)
+    /* Without STAT= the note is only cleared, for the next holder. */
+    if ((report->stat || any_has_failed()) &&
+        update_note(lock, YD_REPLACE, 0) == CAF_STAT_FAILED_IMAGE && report->stat)
         caf_fail(report, CAF_STAT_UNLOCKED_FAILED_IMAGE,
                  "the lock on image %d was held by an image that failed, and is now this image's.",
                  image);
@@ -112,6 +134,7 @@ void _gfortran_caf_lock(caf_coarray_t *coarray, size_t index, int image, int *ac
     yd_ptr_t lock = find_lock(coarray, index, &image, &report);
     if (!lock.bits)
         return;
+    coarray->before_free = release_held_in;
     if (find_held(lock))
         caf_fail(&report, CAF_STAT_LOCKED,
                  "this image already holds the lock on image %d. Unlock it first.", image);

@@ -13,6 +13,7 @@ program synchronisation
   call sync_memory()
   call mutual_exclusion()
   call lock_states()
+  call deallocated_while_held()
   call events()
   call atomics()
 
@@ -108,6 +109,18 @@ contains
     unlock (gate)
     unlock (gate, stat=status, errmsg=message)
     call check(status == stat_unlocked .and. index(message, 'not locked') > 0, 'STAT_UNLOCKED')
+  end subroutine
+
+  subroutine deallocated_while_held()
+    type(lock_type), allocatable :: gate[:]
+    integer :: round, status
+
+    do round = 1, 2
+      allocate (gate[*])
+      lock (gate[next], stat=status)
+      call check(status == 0, 'a new lock is free')
+      deallocate (gate)
+    end do
   end subroutine
 
   subroutine events()

@@ -12,6 +12,7 @@ foreach(case stop-last fail-last fail-first)
 endforeach()
 yonder_test(${caf}/absent NAME bindings/caf/fail-under-mpirun ARGS fail last RANKS 3
             CONFIGS shm tcp LAUNCHER mpirun NEEDS CAF MESSAGE "the others went on")
+yonder_test(${caf}/failed_locks RANKS 3 5 NEEDS CAF MESSAGE "the others went on")
 yonder_test(${caf}/stop RANKS 2 5 NEEDS CAF STATUS 3 MESSAGE "STOP 3" "went on with status 6000")
 yonder_unit_test(${caf}/sections NAME bindings/caf/no-launcher NEEDS CAF)
 yonder_script_test(${caf}/entries.sh NEEDS CAF)
