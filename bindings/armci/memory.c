@@ -12,7 +12,15 @@
 typedef struct {
     uint64_t start, bytes;
     yd_ptr_t ptr;
+    uint64_t allocation; /* the first member's is taken */
 } part_t;
+
+/* What a member frees. It says so itself, because by the time that another has heard, it may have
+ * allocated there again, with another thread of that rank. */
+typedef struct {
+    uint64_t start; /* 0 for an empty part */
+    uint32_t allocation, parts;
+} freed_t;
 
 yd_ptr_t memory_allocate(const char *call, size_t bytes)
 {
@@ -38,12 +46,13 @@ static int allocate_together(const char *call, void **bases, armci_size_t bytes,
                              const group_t *group)
 {
     static _Atomic uint32_t allocations;
-    region_t region = {.allocation = ++allocations};
 
     require_pointer(call, "the array of addresses", bases);
     part_t mine = allocate_part(call, bytes);
     part_t *parts = allocate(call, (size_t)group->count, sizeof *parts);
+    mine.allocation = (uint64_t)++allocations * (uint64_t)job.size + (uint64_t)job.rank;
     AWAIT(call, yd_allgather(group->team, parts, &mine, sizeof mine, &req));
+    region_t region = {.allocation = (uint32_t)parts[0].allocation};
     for (int i = 0; i < group->count; i++)
         region.parts += parts[i].bytes > 0;
     for (int i = 0; i < group->count; i++) {
@@ -60,34 +69,33 @@ static int allocate_together(const char *call, void **bases, armci_size_t bytes,
     return 0;
 }
 
-static region_t region_starting_at(const char *call, int proc, uint64_t start)
+static region_t own_region_at(const char *call, uint64_t start)
 {
-    const region_t *region = region_search(proc, start);
+    const region_t *region = region_search(job.rank, start);
 
     if (!region || region->start != start || region->parts == 0)
         fail(call,
              "address 0x%" PRIx64 " doesn't start an allocation of rank %d. Each rank gives the "
              "address that ARMCI_Malloc gave for it, once.",
-             start, proc);
+             start, job.rank);
     return *region;
 }
 
-static void require_one_allocation(const char *call, const group_t *group, const uint64_t *starts)
+static void require_one_allocation(const char *call, const group_t *group, const freed_t *all)
 {
-    region_t first = {0};
+    freed_t first = {0};
     uint32_t named = 0;
 
     for (int i = 0; i < group->count; i++) {
-        if (!starts[i])
+        if (!all[i].start)
             continue;
-        region_t region = region_starting_at(call, group->world_rank[i], starts[i]);
         if (named++ == 0)
-            first = region;
-        if (region.allocation != first.allocation)
+            first = all[i];
+        if (all[i].allocation != first.allocation)
             fail(call,
                  "rank %d's address 0x%" PRIx64 " is of another allocation than 0x%" PRIx64
                  ". Free allocations in the same order on every rank.",
-                 group->world_rank[i], region.start, first.start);
+                 group->world_rank[i], all[i].start, first.start);
     }
     if (named != first.parts)
         fail(call,
@@ -98,18 +106,18 @@ static void require_one_allocation(const char *call, const group_t *group, const
 
 static int free_together(const char *call, void *base, const group_t *group)
 {
-    uint64_t start = (uintptr_t)base;
-    yd_ptr_t mine = base ? region_starting_at(call, job.rank, start).ptr : (yd_ptr_t){0};
-    uint64_t *starts = allocate(call, (size_t)group->count, sizeof *starts);
+    region_t own = base ? own_region_at(call, (uintptr_t)base) : (region_t){0};
+    freed_t mine = {own.start, own.allocation, own.parts};
+    freed_t *all = allocate(call, (size_t)group->count, sizeof *all);
 
     pending_fence_all(call);
-    AWAIT(call, yd_allgather(group->team, starts, &start, sizeof start, &req));
-    require_one_allocation(call, group, starts);
+    AWAIT(call, yd_allgather(group->team, all, &mine, sizeof mine, &req));
+    require_one_allocation(call, group, all);
     for (int i = 0; i < group->count; i++)
-        if (starts[i])
-            region_remove(group->world_rank[i], starts[i]);
-    free(starts);
-    REQUIRE_OK(call, yd_free_local(mine));
+        if (all[i].start)
+            region_remove(group->world_rank[i], all[i].start, all[i].allocation);
+    free(all);
+    REQUIRE_OK(call, yd_free_local(own.ptr));
     return 0;
 }
 

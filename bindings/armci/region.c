@@ -122,12 +122,16 @@ void region_add(const char *call, int proc, const region_t *region)
     end_change();
 }
 
-void region_remove(int proc, uint64_t start)
+void region_remove(int proc, uint64_t start, uint32_t allocation)
 {
     table_t *table = &tables[proc];
 
     begin_change();
-    drop(table, count_below(table->array, table->count, start) - 1);
+    const array_t *array = table->array;
+    size_t below = count_below(array, table->count, start);
+    region_t found = below ? slot_load(&array->slot[below - 1]) : (region_t){0};
+    if (found.start == start && found.allocation == allocation)
+        drop(table, below - 1);
     end_change();
 }
 

@@ -29,7 +29,8 @@ void region_start(const char *call);
 void region_stop(const char *call);
 /* What it overlaps is forgotten: segments that their owner has freed. */
 void region_add(const char *call, int proc, const region_t *region);
-void region_remove(int proc, uint64_t start);
+/* Does nothing if another allocation has taken its place. A segment's `allocation` is 0. */
+void region_remove(int proc, uint64_t start, uint32_t allocation);
 
 /* The region of `proc` that holds `address`, or NULL. Valid until this thread's next look-up. */
 const region_t *region_search(int proc, uint64_t address);

@@ -39,7 +39,7 @@ static bool detach(int proc, region_t region)
 
     if (!known || known->parts > 0 || known->start != region.start || known->bytes != region.bytes)
         return false;
-    region_remove(proc, region.start);
+    region_remove(proc, region.start, 0);
     return true;
 }
 

@@ -4,6 +4,7 @@ set(under_mpi LAUNCHER mpirun ENV ${quick_mpi})
 
 yonder_test(tests/bindings/armci/calls RANKS 2 5 NEEDS MPI ${under_mpi})
 yonder_test(tests/bindings/armci/calls RANKS 1 CONFIGS shm tcp NEEDS MPI ${under_mpi})
+yonder_test(tests/bindings/armci/threads RANKS 3 NEEDS MPI ${under_mpi})
 # Over TCP, MPI's large messages need their sender's attention.
 yonder_test(tests/bindings/armci/beside_mpi RANKS 3 NEEDS MPI LAUNCHER mpirun
             ENV OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self OMPI_MCA_osc=sm,pt2pt)
