@@ -1,5 +1,6 @@
 #include "rmi/polled.h"
 
+#include "runtime/stream/errand.h"
 #include "runtime/stream/inbox.h"
 #include "runtime/stream/outbox.h"
 
@@ -9,6 +10,9 @@
 /* Callers are told to slow down from the first size until the queue is back at the second. */
 #define CONGESTED_BYTES (16 * MIB)
 #define RELIEVED_BYTES (4 * MIB)
+/* Methods pause whenever what waits to go out has grown by this much. */
+#define BACKLOG_BYTES (32 * MIB)
+#define STALL (100 * MILLISECOND)
 
 /* Holds invocations, each followed by its arguments. */
 typedef struct {
@@ -19,6 +23,7 @@ typedef struct {
 
 static list_t blocks = LIST_INIT(blocks);
 static size_t queued_bytes;
+static bool pausing;
 
 static size_t entry_bytes(const invocation_t *invocation)
 {
@@ -103,15 +108,49 @@ static size_t run_first(void)
     return bytes;
 }
 
-static bool may_run(void) { return queued_bytes && !on_progress_thread && !peers.method_running; }
+static bool may_run(void)
+{
+    return queued_bytes && !on_progress_thread && !peers.method_running && !pausing;
+}
+
+/* A method can't be slowed down, so small requests with large replies are slowed between methods.
+ * The receivers may be pausing too, or computing, so this gives up at a stall. */
+COLD static void await_backlog(void)
+{
+    uint64_t moved_at = clock_now();
+
+    pausing = true;
+    for (size_t least = errands_backlog();
+         peers.method_running || (least > BACKLOG_BYTES / 4 && clock_now() - moved_at < STALL);) {
+        if (!engine_poll()) {
+            engine_unlock();
+            nanosleep(&(struct timespec){.tv_nsec = 20 * MICROSECOND}, NULL);
+            engine_lock();
+        }
+        if (errands_backlog() < least) {
+            least = errands_backlog();
+            moved_at = clock_now();
+        }
+        engine_share();
+    }
+    pausing = false;
+}
 
 /* It runs those that were there when it began, so that it ends. */
 static bool poll_queue(void)
 {
+    static size_t allowed = BACKLOG_BYTES;
+
     if (!may_run())
         return false;
-    for (size_t left = queued_bytes; left;)
+    allowed = min_size(allowed, errands_backlog() + BACKLOG_BYTES);
+    for (size_t left = queued_bytes; left;) {
         left -= run_first();
+        if (UNLIKELY(errands_backlog() > allowed)) {
+            await_backlog();
+            allowed = errands_backlog() + BACKLOG_BYTES;
+        }
+    }
     if (peers.congested && queued_bytes < RELIEVED_BYTES)
         announce_relief();
     if (!queued_bytes)

@@ -29,6 +29,7 @@ enum {
      * tests. For flushes it is complete once queued at its target, and it holds nothing else back;
      * polled methods keep their order among themselves. Give the flag on the calling ranks too, so
      * that they slow down when the target's queue is long, well before YD_MAX_QUEUED_BYTES.
+     * Between polled methods a rank pauses for what they have sent, as long as that keeps leaving.
      */
     YD_METHOD_POLLED = 1 << 0
 };

@@ -260,12 +260,14 @@ static void describe_slow_peer(void *subject, text_t *text)
              outbox_in_flight(peer));
 }
 
+size_t errands_backlog(void) { return copied_bytes + errands.live * sizeof(errand_t); }
+
 yd_status_t errand_admit(peer_t *peer, const char *call)
 {
     if (LIKELY(errand_lane_is_clear(peer)))
         return YD_OK;
     if (engine_in_method) {
-        size_t waiting = copied_bytes + errands.live * sizeof(errand_t) + outbox_in_flight(peer);
+        size_t waiting = errands_backlog() + outbox_in_flight(peer);
 
         if (waiting > YD_MAX_QUEUED_BYTES)
             return ERROR(YD_ERR_NOMEM,

@@ -38,6 +38,9 @@ typedef struct {
 void errands_start(void);
 void errands_stop(void);
 
+/* The memory that unfinished errands take up. */
+size_t errands_backlog(void);
+
 /* Before an operation of the program: connects, and slows a thread that has outrun its target, for
  * which it drops the lock. Inside a method it checks YD_MAX_QUEUED_BYTES instead. */
 yd_status_t errand_admit(peer_t *peer, const char *call);

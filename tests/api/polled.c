@@ -84,6 +84,44 @@ static void test_mutual_flood(void)
         CHECK_OK(yd_poll(PATIENCE_SECONDS));
 }
 
+static void send_back(yd_call_t *call, const void *args, size_t bytes, void *user)
+{
+    static const char large[MIB];
+
+    (void)args, (void)bytes;
+    CHECK_OK(yd_send(yd_call_source(call), *(yd_method_t *)user, large, sizeof large, NULL, NULL));
+}
+
+static void count_fn(yd_call_t *call, const void *args, size_t bytes, void *user)
+{
+    (void)call, (void)args, (void)bytes;
+    ++*(size_t *)user;
+}
+
+/* One poll of rank 1 finds requests that send back more than YD_MAX_QUEUED_BYTES in all. */
+static void test_small_requests_large_answers(void)
+{
+    const size_t count = YD_MAX_QUEUED_BYTES / MIB * 5 / 4;
+    size_t answers = 0;
+    yd_method_t answer = method_define("answer", count_fn, &answers, YD_METHOD_POLLED);
+    yd_method_t request = method_define("request", send_back, &answer, YD_METHOD_POLLED);
+
+    settle();
+    if (me == 0) {
+        await_word(region.mine, 1);
+        for (size_t i = 0; i < count; i++)
+            CHECK_OK(yd_send(1, request, NULL, 0, NULL, NULL));
+        CHECK_OK(yd_flush(1));
+        CHECK_OK(yd_put(region.at[1], &(uint64_t){1}, 8, NULL, NULL));
+        while (answers < count)
+            CHECK_OK(yd_poll(PATIENCE_SECONDS));
+    } else {
+        CHECK_OK(yd_put(region.at[0], &(uint64_t){1}, 8, NULL, NULL));
+        await_word(region.mine, 1);
+    }
+    settle();
+}
+
 /* Rank 1 comes last, so its yd_finalize has nobody to wait for. */
 static void test_none_is_dropped_at_the_end(void)
 {
@@ -100,12 +138,16 @@ static void test_none_is_dropped_at_the_end(void)
     CHECK_EQ(runs, expected);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     program = pthread_self();
     job_start();
     polled = method_define("polled", polled_fn, NULL, YD_METHOD_POLLED);
     region = region_make(REGION_SYMMETRIC, 8);
+    if (argc > 1 && strcmp(argv[1], "backlog") == 0) {
+        test_small_requests_large_answers();
+        return job_end();
+    }
     if (ranks > 1)
         test_queued_while_the_target_computes();
     test_a_wait_runs_them();
