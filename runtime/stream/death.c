@@ -13,7 +13,6 @@
 
 static void (*listeners[4])(peer_t *peer);
 static size_t listener_count;
-static int *mourned; /* peers.dead_count ranks, in the order of their burial */
 
 /* Deaths that the launcher's thread has announced, and the progress thread has yet to hear. */
 static struct {
@@ -41,7 +40,8 @@ static void spread_news(void)
         peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
 
         while (peer->deaths_told < peers.dead_count && !peer->cause && (peer->link || peer->frames))
-            death_tell(peer, RECORD_DEATH, DEATH_RUMOUR, (uint64_t)mourned[peer->deaths_told++]);
+            death_tell(peer, RECORD_DEATH, DEATH_RUMOUR,
+                       (uint64_t)peers.mourned[peer->deaths_told++]);
     }
 }
 
@@ -66,8 +66,8 @@ static void bury(peer_t *peer)
     if (peer->left || (peer->index >= 0 && node.parts[peer->index].left))
         return;
     peer->mourned = true;
-    mourned = must_realloc(mourned, ((size_t)peers.dead_count + 1) * sizeof *mourned);
-    mourned[peers.dead_count++] = peer->rank;
+    peers.mourned = must_realloc(peers.mourned, ((size_t)peers.dead_count + 1) * sizeof(int));
+    peers.mourned[peers.dead_count++] = peer->rank;
     peers.exceptions++;
     peers_publish();
     if (peer->index >= 0)
@@ -170,8 +170,21 @@ static void hear_launcher(void)
     pthread_mutex_unlock(&news.lock);
 }
 
+/* How long this rank wasn't listening, being stopped or inside a method. That is no peer's silence.
+ */
+static uint64_t own_absence(uint64_t now)
+{
+    static uint64_t watched_at;
+    uint64_t gap = now - watched_at;
+
+    watched_at = now;
+    return gap > SECOND / 2 ? gap - SECOND / 10 : 0;
+}
+
 static void watch(uint64_t now)
 {
+    uint64_t absence = own_absence(now);
+
     hear_launcher();
     watch_neighbours();
     if (peers.dead_count && !peers.leaving)
@@ -184,6 +197,8 @@ static void watch(uint64_t now)
     LIST_FOR_EACH (link, &peers.all) {
         peer_t *peer = CONTAINER_OF(link, peer_t, all_link);
 
+        if (peer->silent_since)
+            peer->silent_since += absence;
         if (peer->index < 0 && !peer->cause && !peer->left && settings.peer_seconds > 0)
             watch_link(peer, now);
     }
@@ -224,6 +239,4 @@ void death_stop(void)
     news.ranks = NULL;
     news.count = 0;
     pthread_mutex_unlock(&news.lock);
-    free(mourned);
-    mourned = NULL;
 }

@@ -34,6 +34,8 @@ void peers_stop(void)
     list_init(&peers.expected);
     free(peers.by_rank);
     peers.by_rank = NULL;
+    free(peers.mourned);
+    peers.mourned = NULL;
 }
 
 peer_t *peer_create(int rank)

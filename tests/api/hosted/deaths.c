@@ -106,6 +106,44 @@ static void test_silent_holder(void)
     await_word(&board->step, 2);
 }
 
+static void dawdle(yd_call_t *call, const void *args, size_t bytes, void *user)
+{
+    static uint64_t runs;
+
+    (void)args, (void)bytes, (void)user;
+    if (me == VICTIM) {
+        CHECK_OK(yd_call_keep(call));
+        announce(1);
+        return;
+    }
+    pause_for(1.6);
+    if (++runs < 2)
+        CHECK_OK(yd_send(me, method, NULL, 0, NULL, NULL));
+    else
+        announce(2);
+}
+
+/* Rank 0 is owed an answer, and is itself deaf for longer than it would wait. That kills nobody. */
+static void test_no_false_death(void)
+{
+    yd_req_t never = NULL;
+
+    if (me == 0) {
+        CHECK_OK(yd_call(VICTIM, method, NULL, 0, NULL, NULL, NULL, &never));
+        await_word(&board->step, 1);
+        pause_for(0.3);
+        CHECK_OK(yd_send(me, method, NULL, 0, NULL, NULL));
+    }
+    await_word(&board->step, 2);
+    pause_for(0.1);
+    CHECK(!victim_is_known_dead());
+    barrier();
+    if (me == VICTIM)
+        raise(SIGKILL);
+    if (me == 0)
+        CHECK_STATUS(yd_wait(&never), YD_ERR_PEER);
+}
+
 static void do_nothing(yd_call_t *call, const void *args, size_t bytes, void *user)
 {
     (void)call, (void)args, (void)bytes, (void)user;
@@ -120,6 +158,7 @@ static int rank_main(const char *name)
     } cases[] = {{"late", test_late_connection, do_nothing},
                  {"busy", test_progress_thread_never_idle, repeat},
                  {"method", test_progress_thread_in_a_method, block},
+                 {"deaf", test_no_false_death, dawdle},
                  {"holder", test_silent_holder, do_nothing}};
     size_t i = 0;
 
