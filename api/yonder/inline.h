@@ -82,9 +82,13 @@ YD_INLINE void *yd_inline_ptr_local(yd_ptr_t ptr)
 /* A put may write a word that yd_wait_until reads. The plain copy of an aligned word is atomic too,
  * but ThreadSanitizer doesn't know that. */
 #define YD_INLINE_COPY_IF_WORD(type)                                                               \
-    if (bytes == sizeof(type) && ((uintptr_t)to | (uintptr_t)from) % sizeof(type) == 0) {          \
-        __atomic_store_n((type *)to, __atomic_load_n((const type *)from, __ATOMIC_ACQUIRE),        \
-                         __ATOMIC_RELEASE);                                                        \
+    if (bytes == sizeof(type) && (uintptr_t)to % sizeof(type) == 0) {                              \
+        type word;                                                                                 \
+        if ((uintptr_t)from % sizeof word == 0)                                                    \
+            word = __atomic_load_n((const type *)from, __ATOMIC_ACQUIRE);                          \
+        else                                                                                       \
+            __builtin_memcpy(&word, from, sizeof word);                                            \
+        __atomic_store_n((type *)to, word, __ATOMIC_RELEASE);                                      \
         return;                                                                                    \
     }
 #endif

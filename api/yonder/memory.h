@@ -55,7 +55,8 @@ yd_status_t yd_free_local(yd_ptr_t ptr);
  * Makes memory that the program already has (static data, stack, malloc) a target of every kind of
  * transfer. It is within reach of this rank alone, so even a neighbour's transfers to it are
  * messages. Exposures may overlap; accumulates through different ones are not atomic with each
- * other.
+ * other. If the memory is a heap's, transfers through the exposure and through the heap's pointer
+ * are ordered only by yd_fence.
  */
 yd_status_t yd_expose(void *address, size_t bytes, const yd_mem_attr_t *attr, yd_ptr_t *out);
 /** On the rank that exposed, once every transfer to it is complete. Later ones are refused. */
