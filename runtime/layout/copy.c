@@ -11,9 +11,42 @@ enum { LONG_ROW = 512 };
 
 typedef char wide_t __attribute__((vector_size(32), aligned(1), may_alias));
 
+/* The sanitizers must see every copy, and can't look into an instruction. */
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#include <cpuid.h>
+
+/* On AMD's processors the C library leaves `rep movsb` for a loop at the size of the L2 cache. From
+ * Zen 5 on, the instruction stays up to 1.5 times faster. */
+enum { PAST_L2 = 1 << 20, ZEN_5_FAMILY = 0x1a };
+
+static bool movsb_is_best;
+
+__attribute__((constructor)) static void examine_processor(void)
+{
+    unsigned version = 0, unused = 0;
+
+    __builtin_cpu_init();
+    movsb_is_best = __builtin_cpu_is("amd") &&
+                    __get_cpuid(1, &version, &unused, &unused, &unused) &&
+                    (version >> 8 & 0xf) + (version >> 20 & 0xff) >= ZEN_5_FAMILY;
+}
+
+static bool copy_past_l2(void *to, const void *from, size_t bytes)
+{
+    uintptr_t distance = (uintptr_t)to - (uintptr_t)from;
+
+    if (bytes < PAST_L2 || !movsb_is_best || distance < bytes || -distance < bytes)
+        return false;
+    __asm__ __volatile__("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
+    return true;
+}
+#else
+#define copy_past_l2(to, from, bytes) false
+#endif
+
 void copy_bytes(void *to, const void *from, size_t bytes)
 {
-    if (bytes > 0)
+    if (bytes > 0 && !copy_past_l2(to, from, bytes))
         yd_inline_copy(to, from, bytes);
 }
 

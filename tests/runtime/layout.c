@@ -85,6 +85,22 @@ static void test_overlapping_bytes(void)
     }
 }
 
+/* Some processors take another path from 1 MiB on. */
+static void test_long_copies(void)
+{
+    enum { LONG = (1 << 20) + 3 };
+    static char memory[3 * LONG], model[3 * LONG];
+    const ptrdiff_t shifts[] = {-LONG, 1 - LONG, -1, 0, 1, LONG - 1, LONG};
+
+    for (size_t i = 0; i < sizeof shifts / sizeof *shifts; i++) {
+        for (size_t at = 0; at < sizeof memory; at++)
+            memory[at] = model[at] = (char)random_below(256);
+        copy_bytes(memory + LONG + shifts[i], memory + LONG, LONG);
+        memmove(model + LONG + shifts[i], model + LONG, LONG);
+        CHECK(memcmp(memory, model, sizeof memory) == 0);
+    }
+}
+
 static yd_status_t strided(size_t block_bytes, size_t count0, ptrdiff_t stride0, size_t count1,
                            ptrdiff_t stride1)
 {
@@ -164,6 +180,7 @@ int main(void)
     }
     test_rows_of_every_size();
     test_overlapping_bytes();
+    test_long_copies();
     test_simplification();
     test_overflows();
     test_malformed();
