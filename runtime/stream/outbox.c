@@ -105,7 +105,7 @@ bool outbox_send(peer_t *peer)
     peer->told_congested = peers.congested;
     record_write_word(frame->data, header);
     peer->open = NULL;
-    peer->last_put = 0;
+    peer->last_put.piece = 0;
     peer->batching = false;
     list_remove(&peer->open_link);
     if (list_is_empty(&open_peers))

@@ -32,7 +32,7 @@ static inline void outbox_commit(peer_t *peer, char *end)
 
     memset(end, 0, 8);
     peer->written += used - frame->used;
-    peer->last_put = 0;
+    peer->last_put.piece = 0;
     frame->used = used;
 }
 
@@ -107,35 +107,42 @@ static inline size_t outbox_in_flight(const peer_t *peer)
     return peer->written - peer->acked + peer->awaited;
 }
 
-/* Appends a put with no options. One that continues the previous, with the same size, joins it;
- * `op` then holds the size of each in words, so that the target can refuse them one by one. */
+/* Appends a put with no options. If it is of whole words, `op` holds their number, so that the
+ * target can refuse it and those that join it one by one. */
 static inline void outbox_add_put(peer_t *peer, uint64_t subject, const void *data, size_t bytes)
 {
-    char *at = outbox_reserve(peer, RECORD_MIN_BYTES + bytes);
-    frame_t *frame = peer->open;
-    size_t start = frame->used;
-    char *last = frame->data + peer->last_put;
-    uint32_t joined = 0;
-    uint64_t first = 0;
+    char *start = outbox_reserve(peer, RECORD_MIN_BYTES + bytes);
+    uint8_t words = bytes % 8 || bytes / 8 > UINT8_MAX ? 0 : (uint8_t)(bytes / 8);
+    char *at = record_write(
+        start, &(record_t){{RECORD_PUT, .op = words, .bytes = (uint32_t)bytes}, subject});
 
-    if (peer->last_put && (size_t)(uint8_t)last[offsetof(record_header_t, op)] * 8 == bytes) {
-        memcpy(&joined, last + offsetof(record_header_t, bytes), sizeof joined);
-        record_read_word(last + sizeof(record_header_t), &first);
-    }
-    if (first + joined == subject) {
-        start = peer->last_put;
-        joined += (uint32_t)bytes;
-        memcpy(last + offsetof(record_header_t, bytes), &joined, sizeof joined);
-    } else {
-        uint8_t words = bytes % 8 || bytes / 8 > UINT8_MAX ? 0 : (uint8_t)(bytes / 8);
-
-        at = record_write(
-            at, &(record_t){{RECORD_PUT, .op = words, .bytes = (uint32_t)bytes}, subject});
-    }
     copy_small(at, data, bytes);
     outbox_commit(peer, at + bytes);
-    frame->urgent = true;
-    peer->last_put = start;
+    peer->open->urgent = true;
+    peer->last_put =
+        (open_put_t){(size_t)words * 8, subject + bytes, (size_t)(start - peer->open->data)};
+}
+
+/* Adds only the data, if the put continues the last record with the same size, and leaves the batch
+ * short of full. That record has done all else that a flush needs. */
+ALWAYS_INLINE bool outbox_join_put(peer_t *peer, uint64_t subject, const void *data, size_t bytes)
+{
+    frame_t *frame = peer->open;
+    uint32_t joined;
+
+    if (peer->last_put.piece != bytes || peer->last_put.next != subject ||
+        frame->used + bytes >= min_size(frame->room, peer->transport->batch_bytes))
+        return false;
+    char *length = frame->data + peer->last_put.start + offsetof(record_header_t, bytes);
+
+    memcpy(&joined, length, sizeof joined);
+    joined += (uint32_t)bytes;
+    memcpy(length, &joined, sizeof joined);
+    copy_small(frame->data + frame->used, data, bytes);
+    frame->used += bytes;
+    peer->last_put.next += bytes;
+    peer->needed = peer->written += bytes;
+    return true;
 }
 
 #endif

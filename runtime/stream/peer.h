@@ -18,6 +18,13 @@ typedef enum {
     LANE_COUNT
 } lane_t;
 
+/* A put that is the last record of a batch, and that others may join. */
+typedef struct {
+    size_t piece;  /* the size that they must have, or 0 if there is no such put */
+    uint64_t next; /* the pointer that they must have */
+    size_t start;  /* of its record in the frame */
+} open_put_t;
+
 typedef struct peer {
     int rank;
     int index; /* in the node, or -1 */
@@ -30,8 +37,8 @@ typedef struct peer {
     list_t all_link, dying_link;
 
     /* ---- Outgoing ---- */
-    frame_t *open;       /* the batch */
-    size_t last_put;     /* where in it a put begins that can be extended, or 0 */
+    frame_t *open; /* the batch */
+    open_put_t last_put;
     uint64_t written;    /* position after the last record */
     uint64_t needed;     /* ...after the last one that a flush must hear of */
     uint64_t asked;      /* ...up to which an acknowledgement is on its way */

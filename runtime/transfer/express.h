@@ -38,8 +38,10 @@ static inline bool express_put(yd_ptr_t dst, const void *src, size_t bytes)
 
     if (!peer)
         return false;
-    outbox_add_put(peer, dst.bits, src, bytes);
-    outbox_end_operation(peer);
+    if (!outbox_join_put(peer, dst.bits, src, bytes)) {
+        outbox_add_put(peer, dst.bits, src, bytes);
+        outbox_end_operation(peer);
+    }
     return true;
 }
 

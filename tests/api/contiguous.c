@@ -94,6 +94,35 @@ static void test_overlap(region_kind_t kind, size_t bytes)
     region_free(&region);
 }
 
+/* Between nodes, puts of one size that follow each other share a record. This run is several
+ * batches long, is broken by flushes and by a put that goes back, and overruns an exposure. */
+static void test_run_of_puts(region_kind_t kind, size_t piece)
+{
+    size_t count = 100 * KIB / piece, bytes = count * piece;
+    region_t region = region_make(kind, bytes);
+    char *data = zeros(bytes);
+
+    pattern_fill(data, bytes, seed_of(me, piece));
+    for (size_t i = 0; i < count; i++) {
+        yd_ptr_t there = region_at(&region, next, i * piece);
+
+        if (i % 701 == 5)
+            CHECK_OK(yd_put(there, data, piece, NULL, NULL));
+        CHECK_OK(yd_put(there, data + i * piece, piece, NULL, NULL));
+        if (i % 5000 == 9)
+            CHECK_OK(yd_flush(next));
+    }
+    if (kind == REGION_EXPOSED) {
+        yd_status_t status = yd_put(region_at(&region, next, bytes), data, piece, NULL, NULL);
+
+        CHECK_STATUS(status == YD_OK ? yd_flush(next) : status, YD_ERR_BOUNDS);
+    }
+    settle();
+    CHECK(pattern_holds(region.mine, bytes, seed_of(previous, piece)));
+    free(data);
+    region_free(&region);
+}
+
 static void test_zero_bytes(void)
 {
     const yd_ptr_t null = {0};
@@ -169,6 +198,9 @@ int main(void)
         test_sizes(kind);
         test_overlap(kind, 100);
         test_overlap(kind, 300 * KIB);
+        test_run_of_puts(kind, 8);
+        test_run_of_puts(kind, 12);
+        test_run_of_puts(kind, 200);
     }
     test_zero_bytes();
     test_words_are_read_whole();
