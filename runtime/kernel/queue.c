@@ -84,8 +84,7 @@ static bool target_has_room(const yd_kernel_post_t *post)
     int rank = ptr_rank((yd_ptr_t){post->remote});
     const peer_t *peer = post->remote && rank < job.size ? peers.by_rank[rank] : NULL;
 
-    return !peer || peer->cause ||
-           (peer->queued < MOST_QUEUED && outbox_in_flight(peer) < 2 * WINDOW_BYTES);
+    return !peer || peer->cause || (peer->queued < MOST_QUEUED && outbox_has_room(peer));
 }
 
 /* The transfer starts as a method's would, since this thread mustn't wait either. */

@@ -249,7 +249,7 @@ static bool has_caught_up(void *subject)
 
     if (peer->queued)
         return peer->queued <= MAX_QUEUED / 2;
-    return peer->dead || outbox_in_flight(peer) < 2 * WINDOW_BYTES;
+    return peer->dead || outbox_has_room(peer);
 }
 
 static void describe_slow_peer(void *subject, text_t *text)

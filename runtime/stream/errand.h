@@ -49,7 +49,7 @@ yd_status_t errand_admit(peer_t *peer, const char *call);
 static inline bool errand_lane_is_clear(const peer_t *peer)
 {
     return peer->link && !peer->cause && !peer->queued && list_is_empty(&peer->streaming) &&
-           outbox_in_flight(peer) < 2 * WINDOW_BYTES;
+           outbox_has_room(peer);
 }
 
 /* It never waits. Errors, such as a dead peer, go to `done`. */

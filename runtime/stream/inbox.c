@@ -70,6 +70,7 @@ static void take_header(peer_t *peer, uint64_t header)
         peer->acked = acked;
         peer_settle(peer);
     }
+    outbox_release_held(peer);
     if (UNLIKELY(peer->detour))
         outbox_ask(peer);
 }

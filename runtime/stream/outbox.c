@@ -87,6 +87,18 @@ void outbox_send_payload(peer_t *peer, record_t *record, const void *payload, ui
     outbox_send(peer);
 }
 
+/* A bare acknowledgement isn't counted: it answers a frame that its receiver has counted. */
+static void count_held(peer_t *peer, const frame_t *frame)
+{
+    if (frame->used > FRAME_HEADER_BYTES)
+        peer->held += frame->room + FRAME_OVERHEAD;
+    if (LIKELY(peer->held < HELD_BYTES / 2) || peer->releasing)
+        return;
+    peer->releasing = peer->held;
+    peer->released_at = peer->written;
+    peer->want_ack = true;
+}
+
 bool outbox_send(peer_t *peer)
 {
     if (!peer->open)
@@ -94,6 +106,7 @@ bool outbox_send(peer_t *peer)
     frame_t *frame = peer->open;
     uint64_t header = peer->served << FRAME_ACK_SHIFT;
 
+    count_held(peer, frame);
     if (peer->want_ack || peer->written - peer->asked >= WINDOW_BYTES / 4) {
         header |= FRAME_ACK_WANTED;
         peer->asked = peer->written;

@@ -9,6 +9,10 @@
 /* How many bytes may be on their way to or from one peer before large messages pause. Small ones go
  * on to twice that, so that they can overtake. */
 #define WINDOW_BYTES (2 * MIB)
+/* A frame that waits takes its whole room, however little it carries, and a request of the
+ * transport's or a parcel of the target's besides. So the memory has a limit of its own. */
+#define HELD_BYTES (8 * MIB)
+enum { FRAME_OVERHEAD = 384 };
 
 void outbox_start(void);
 void outbox_stop(void);
@@ -54,8 +58,8 @@ ALWAYS_INLINE bool outbox_post_quietly(peer_t *peer, const record_t *record)
 {
     ring_sender_t *sender = peer->link;
 
-    if (peer->open || peer->written - peer->asked >= WINDOW_BYTES / 4 || peers.congested ||
-        !ring_is_open(sender))
+    if (peer->open || peer->written - peer->asked >= WINDOW_BYTES / 4 ||
+        peer->held >= HELD_BYTES / 2 || peers.congested || !ring_is_open(sender))
         return false;
     ring_slot_t *slot = ring_next_slot(&sender->end);
     char *end =
@@ -63,6 +67,7 @@ ALWAYS_INLINE bool outbox_post_quietly(peer_t *peer, const record_t *record)
 
     ring_publish(sender, slot, (size_t)(end - slot->data));
     peer->written += (size_t)(end - slot->data) - FRAME_HEADER_BYTES;
+    peer->held += FRAME_OVERHEAD;
     ring_alert(sender, false);
     return true;
 }
@@ -105,6 +110,23 @@ void outbox_ask(peer_t *peer);
 static inline size_t outbox_in_flight(const peer_t *peer)
 {
     return peer->written - peer->acked + peer->awaited;
+}
+
+/* Whether an operation of the program may add to what is on its way. */
+static inline bool outbox_has_room(const peer_t *peer)
+{
+    return outbox_in_flight(peer) < 2 * WINDOW_BYTES && peer->held < HELD_BYTES;
+}
+
+/* After an acknowledgement. If much is still held, the next frame asks for another. */
+static inline void outbox_release_held(peer_t *peer)
+{
+    if (LIKELY(!peer->releasing) || peer->acked < peer->released_at)
+        return;
+    peer->held -= peer->releasing;
+    peer->releasing = 0;
+    if (peer->held >= HELD_BYTES / 2)
+        outbox_touch(peer);
 }
 
 /* Appends a put with no options. If it is of whole words, `op` holds their number, so that the

@@ -39,11 +39,14 @@ typedef struct peer {
     /* ---- Outgoing ---- */
     frame_t *open; /* the batch */
     open_put_t last_put;
-    uint64_t written;    /* position after the last record */
-    uint64_t needed;     /* ...after the last one that a flush must hear of */
-    uint64_t asked;      /* ...up to which an acknowledgement is on its way */
-    uint64_t acked;      /* ...up to which it has come */
-    size_t awaited;      /* bytes of answers to come */
+    uint64_t written; /* position after the last record */
+    uint64_t needed;  /* ...after the last one that a flush must hear of */
+    uint64_t asked;   /* ...up to which an acknowledgement is on its way */
+    uint64_t acked;   /* ...up to which it has come */
+    size_t awaited;   /* bytes of answers to come */
+    size_t held;      /* memory of the frames that may still be waiting, at either end */
+    size_t releasing; /* ...of which this much is free once `acked` reaches `released_at` */
+    uint64_t released_at;
     bool want_ack;       /* in the next frame */
     bool flush_expected; /* the last lone operation was followed by a flush */
     bool ack_unused;     /* no flush has followed since one was asked for on that guess */

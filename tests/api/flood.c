@@ -2,11 +2,6 @@
  * memory grows. The argument is the number of operations in the whole job. */
 #include "tests/api/support/support.h"
 
-#include <sys/resource.h>
-
-/* What one peer's full window and its buffers may take, however long the flood lasts. */
-static const size_t growth_per_peer = 20 * MIB;
-
 static region_t region;
 static uint64_t methods_run;
 
@@ -15,14 +10,6 @@ static void slow_method(yd_call_t *call, const void *args, size_t bytes, void *u
     (void)call, (void)args, (void)bytes, (void)user;
     if (methods_run++ % 2048 == 0)
         pause_for(0.001);
-}
-
-static size_t peak_bytes(void)
-{
-    struct rusage usage;
-
-    CHECK_EQ(getrusage(RUSAGE_SELF, &usage), 0);
-    return (size_t)usage.ru_maxrss * KIB;
 }
 
 /* Five operations a round, and nothing that waits for an answer. */
@@ -52,15 +39,15 @@ int main(int argc, char **argv)
 
     region = region_make(REGION_EXPOSED, 16 + 8 * (size_t)ranks);
     flood(method, 1);
-    size_t before = peak_bytes();
+    size_t before = peak_resident_bytes();
 
     flood(method, rounds);
-    size_t growth = peak_bytes() - before;
+    size_t growth = peak_resident_bytes() - before;
     const uint64_t *words = region.mine, total = (rounds + 1) * (uint64_t)ranks;
 
     printf("rank %d: the peak of resident memory rose by %zu KiB\n", me, growth / KIB);
     CHECK(me > 0 || (methods_run == total && words[0] == total && words[1] == total));
-    CHECK(SANITIZED || growth < growth_per_peer * (size_t)(me == 0 ? ranks : 1));
+    CHECK(SANITIZED || growth < GROWTH_PER_PEER * (size_t)(me == 0 ? ranks : 1));
     region_free(&region);
     return job_end();
 }

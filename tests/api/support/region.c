@@ -1,11 +1,21 @@
 #include "tests/api/support/support.h"
 
+#include <sys/resource.h>
+
 void *zeros(size_t bytes)
 {
     void *memory = calloc(bytes ? bytes : 1, 1);
 
     CHECK(memory != NULL);
     return memory;
+}
+
+size_t peak_resident_bytes(void)
+{
+    struct rusage usage;
+
+    CHECK_EQ(getrusage(RUSAGE_SELF, &usage), 0);
+    return (size_t)usage.ru_maxrss * KIB;
 }
 
 region_t region_make(region_kind_t kind, size_t bytes)

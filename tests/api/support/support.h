@@ -84,6 +84,10 @@ yd_ptr_t region_at(const region_t *region, int rank, size_t offset);
 /* Zeroed, and never NULL. */
 void *zeros(size_t bytes);
 
+/* What one peer's full window and its buffers may add to the peak, however long a flood lasts. */
+#define GROWTH_PER_PEER (20 * MIB)
+size_t peak_resident_bytes(void);
+
 /* ---- Data ---- */
 
 uint64_t random_next(uint64_t *state);
