@@ -24,6 +24,8 @@ static const struct {
     /* A frame then crosses TCP in one piece, and isn't put together again by a copy. */
     {"UCX_TCP_TX_SEG_SIZE", {"TCP_TX_SEG_SIZE", "TX_SEG_SIZE"}, "256k"},
     {"UCX_TCP_RX_SEG_SIZE", {"TCP_RX_SEG_SIZE", "RX_SEG_SIZE"}, "256k"},
+    /* After a blocking connect, UCX 1.13 aborts if the peer dies before the first write. */
+    {"UCX_TCP_CONN_NB", {"TCP_CONN_NB", "CONN_NB"}, "y"},
     /* Without it, UCX won't use its shared memory for endpoints that report errors. */
     {"UCX_MM_ERROR_HANDLING", {"MM_ERROR_HANDLING"}, "y"},
 };

@@ -61,6 +61,7 @@ death_test(busy CONFIGS shm)
 death_test(method CONFIGS shm tcp mixed ENV YONDER_SPIN_SECONDS=0)
 death_test(deaf CONFIGS tcp ENV YONDER_PEER_SECONDS=2)
 death_test(holder CONFIGS tcp ucxshm ENV YONDER_PEER_SECONDS=2)
+yonder_unit_test(tests/api/hosted/connecting CONFIGS tcp mixed RANKS 2)
 yonder_test(tests/api/hosted/mpi LAUNCHER mpirun NEEDS MPI CONFIGS shm tcp RANKS 3)
 yonder_test(tests/api/hosted/mpi NAME api/hosted/beside-mpi ARGS pmix LAUNCHER mpirun NEEDS MPI
             CONFIGS mixed RANKS 3)
