@@ -141,6 +141,7 @@ contains
     call yd_send(neighbour(1), method)
     call yd_complete(YD_WORLD)
     call check(caller == neighbour(-1), "send")
+    call yd_barrier(YD_WORLD) ! the next calls set it again
 
     reply = 0
     call yd_call(neighbour(1), method, [1, 2, 3], reply(::2), bytes)
