@@ -10,8 +10,6 @@
 enum { VICTIM = 1 };
 enum { STEP_STOPPED = 1, STEP_CONNECTED, STEP_DEAD };
 
-static void announce(uint64_t step) { __atomic_store_n(&board->step, step, __ATOMIC_RELEASE); }
-
 /* UCX calls this in place of the C library's. */
 int hold_connect(int fd, const struct sockaddr *address, socklen_t bytes) __asm__("connect");
 

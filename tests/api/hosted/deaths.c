@@ -8,8 +8,6 @@ enum { VICTIM = 2 };
 
 static yd_method_t method;
 
-static void announce(uint64_t step) { __atomic_store_n(&board->step, step, __ATOMIC_RELEASE); }
-
 static bool victim_is_known_dead(void)
 {
     size_t count;

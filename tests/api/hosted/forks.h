@@ -20,6 +20,11 @@ static yd_host_t host;
 
 static inline void barrier(void) { pthread_barrier_wait(&board->barrier); }
 
+static inline void announce(uint64_t step)
+{
+    __atomic_store_n(&board->step, step, __ATOMIC_RELEASE);
+}
+
 static inline int allgather(void *all, const void *mine, size_t bytes, void *user)
 {
     CHECK(user == &host && bytes * (size_t)host.size <= sizeof board->cards);
