@@ -216,10 +216,24 @@ bool wait_test(void)
     return advanced;
 }
 
+/* A program that works between its tests would lose a time slice at each to whoever computes on
+ * its core. So after a yield that was longer than a round of tests, it keeps the core for a rank's
+ * share of that time. The shares add up to less, so ranks can't keep each other's yields slow. */
 void wait_be_polite(void)
 {
-    if (job.crowded)
-        sched_yield();
+    static THREAD_LOCAL uint64_t keeps_core_until;
+
+    if (!job.crowded)
+        return;
+    uint64_t before = clock_now();
+
+    if (before < keeps_core_until)
+        return;
+    sched_yield();
+    uint64_t after = clock_now(), share = (after - before) / (uint64_t)job.machine_ranks;
+
+    if (share > YIELD_AFTER)
+        keeps_core_until = after + share;
 }
 
 yd_status_t wait_deadline(double seconds, uint64_t *deadline)

@@ -29,6 +29,7 @@ yonder_test(tests/api/progress NAME api/idle ARGS idle RANKS 5)
 yonder_test(tests/api/progress NAME api/idle ARGS idle CONFIGS shm tcp RANKS 2)
 
 yonder_test(tests/api/backlog RANKS 2 3)
+yonder_test(tests/api/polite RANKS 3)
 yonder_test(tests/api/trickle RANKS 2 3)
 yonder_test(tests/api/flood ARGS 3000000 RANKS 5)
 yonder_test(tests/api/flood NAME api/flood-long ARGS 100000000 RANKS 5 SLOW TIMEOUT 900)

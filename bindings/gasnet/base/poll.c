@@ -23,11 +23,12 @@ void poll_idle(const char *call, unsigned *rounds)
     CHECK(call, yd_poll(spin ? 0 : SLEEP_SECONDS));
 }
 
-void yield_if_crowded(void)
+/* On a crowded host Yonder's own tests yield, and know when that costs too much. */
+void yield_if_asked(void)
 {
     static THREAD_LOCAL unsigned calls;
 
-    if (polite() && ++calls % CALLS_PER_YIELD == 0)
+    if (!crowded && wait_mode == GASNET_WAIT_BLOCK && ++calls % CALLS_PER_YIELD == 0)
         sched_yield();
 }
 
@@ -41,7 +42,7 @@ int gasnet_AMPoll(void)
 {
     check_may_communicate(__func__);
     poll_once(__func__);
-    yield_if_crowded();
+    yield_if_asked();
     return GASNET_OK;
 }
 

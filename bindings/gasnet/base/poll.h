@@ -12,7 +12,8 @@ void poll_once(const char *call);
 /* The same, for a caller that will keep trying until `*rounds` is reset. */
 void poll_idle(const char *call, unsigned *rounds);
 
-/* For a call that found nothing to do, and that the client is likely to repeat at once. */
-void yield_if_crowded(void);
+/* For a call that found nothing to do, and that the client is likely to repeat at once.
+ * GASNET_WAIT_BLOCK asks it to let the client's other threads run. */
+void yield_if_asked(void);
 
 #endif

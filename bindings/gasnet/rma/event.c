@@ -111,7 +111,7 @@ static int test(const char *call, gex_Event_t *events, size_t count, bool some_s
 
     if (sweep(call, events, count, advance, &retired) == 0 || (some_suffice && retired))
         return GASNET_OK;
-    yield_if_crowded();
+    yield_if_asked();
     return GASNET_ERR_NOT_READY;
 }
 

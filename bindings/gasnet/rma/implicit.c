@@ -157,7 +157,7 @@ int gex_NBI_Test(gex_EC_t categories, gex_Flags_t flags)
         if (categories & categories_of[i] && !prune(__func__, &mine->ordinary[i]))
             done = false;
     if (!done) {
-        yield_if_crowded();
+        yield_if_asked();
         return GASNET_ERR_NOT_READY;
     }
     mine->busy &= ~categories;

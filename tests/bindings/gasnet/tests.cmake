@@ -7,6 +7,7 @@ foreach(part job segment team rma vis am atomic collective legacy)
 endforeach()
 yonder_test(${client} NAME bindings/gasnet/flow ARGS flow RANKS 2 3)
 yonder_test(${client} NAME bindings/gasnet/threads ARGS threads RANKS 3)
+yonder_test(tests/bindings/gasnet/polite RANKS 3)
 yonder_test(${client} NAME bindings/gasnet/mpirun ARGS job RANKS 2 CONFIGS shm LAUNCHER mpirun)
 yonder_unit_test(${client} NAME bindings/gasnet/tools ARGS tools)
 
