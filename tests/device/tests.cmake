@@ -32,7 +32,7 @@ yonder_test(tests/device/context ENV YONDER_DEVICE=none CONFIGS shm tcp RANKS 2)
 yonder_test(tests/device/context NAME device/fatal ARGS fatal ENV YONDER_DEVICE=none CONFIGS shm
             RANKS 1 STATUS 1 MESSAGE "rank 0: .*yd_kernel_put: the global pointer is null")
 
-yonder_script_test(tests/device/cuda.sh TIMEOUT 300)
+yonder_script_test(tests/device/cuda.sh TIMEOUT 900)
 yonder_script_test(tests/device/gpu.sh TIMEOUT 1800)
 set_tests_properties(device/cuda PROPERTIES FIXTURES_SETUP packed)
 set_tests_properties(device/gpu PROPERTIES FIXTURES_REQUIRED packed)

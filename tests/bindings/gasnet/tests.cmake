@@ -13,6 +13,6 @@ yonder_unit_test(${client} NAME bindings/gasnet/tools ARGS tools)
 
 yonder_script_test(tests/bindings/gasnet/exit.sh CONFIGS shm tcp ucxshm mixed)
 yonder_script_test(tests/bindings/gasnet/misuse.sh CONFIGS shm tcp ucxshm mixed)
-yonder_script_test(tests/bindings/gasnet/headers.sh)
+yonder_script_test(tests/bindings/gasnet/headers.sh TIMEOUT 120)
 
 yonder_test(examples/gasnet_histogram RANKS 3 MESSAGE "all counted")
